@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { Refusal } from './refusal.ts';
+import { oneLine } from './text.ts';
+
+export const Budgets = z.object({
+  tokens: z.number().int().nonnegative(),
+  compute_hours: z.number().nonnegative(),
+  /** Null when only tokens limit the model's use. */
+  cost_usd: z.number().nonnegative().nullable(),
+});
+export type Budgets = z.infer<typeof Budgets>;
+
+/** One model request, as the gateway measured it. */
+export const Usage = z.object({
+  model: z.string(),
+  input_tokens: z.number().int().nonnegative(),
+  cache_write_tokens: z.number().int().nonnegative(),
+  cache_read_tokens: z.number().int().nonnegative(),
+  output_tokens: z.number().int().nonnegative(),
+  cost_usd: z.number().nonnegative(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+const MAX_AMOUNT = 1e12;
+const SCALES: Record<string, number> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, b: 1e9 };
+
+/** Digits grouped in threes ("500,000", "500 000", "500_000") or not at all, then decimals. */
+const AMOUNT = String.raw`(?<whole>[1-9]\d{0,2}(?:[,_' ]\d{3})+|\d*)(?:(?:\.|,(?=\d{1,2}(?!\d)))(?<decimals>\d+))?(?<exponent>e\d+)?\s*(?<scale>thousand|million|[kmb](?![a-z]))?`;
+
+function parseAmount(typed: string, prefix: string, unit: string): number | undefined {
+  const text = typed.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
+  const groups = new RegExp(`^${prefix}${AMOUNT}[ -]?(?:${unit})?$`).exec(text)?.groups;
+  if (!groups || (!groups['whole'] && !groups['decimals'])) return undefined;
+  const { whole = '', decimals = '0', exponent = '', scale = '' } = groups;
+  const value = Number(`${whole.replace(/\D/g, '') || '0'}.${decimals}${exponent}`);
+  const amount = Number((value * (SCALES[scale] ?? 1)).toPrecision(15));
+  return amount <= MAX_AMOUNT ? amount : undefined;
+}
+
+function notABudget(kind: string, typed: string, examples: string): Refusal {
+  return new Refusal(
+    'bad-input',
+    `"${oneLine(typed, 60)}" is not a ${kind} budget.`,
+    `Write it like ${examples}.`,
+  );
+}
+
+export function parseTokenBudget(typed: string): number {
+  const tokens = parseAmount(typed, '', 'tokens?');
+  // "500.000" is half a million to some and five hundred to others.
+  if (
+    tokens === undefined ||
+    tokens < 1 ||
+    !Number.isInteger(tokens) ||
+    /^\d+\.\d{3}$/.test(typed)
+  ) {
+    throw notABudget('token', typed, '500k, 1.5M or 500,000');
+  }
+  return tokens;
+}
+
+export function parseComputeBudget(typed: string): number {
+  const unit = String.raw`(?:gpu[ \-‐–_]?)?(?:hours?|hrs?|h)`;
+  // "90m" more likely means minutes than ninety million hours.
+  const hours = /\d\s*m$/i.test(typed.trim()) ? undefined : parseAmount(typed, '', unit);
+  if (hours === undefined) throw notABudget('compute', typed, '"50 GPU-hours", 50h or 50');
+  return hours;
+}
+
+export function parseCostBudget(typed: string): number {
+  const dollars = parseAmount(typed, String.raw`(?:(?:us)?\$|usd)? ?`, String.raw`usd|dollars?|\$`);
+  if (dollars === undefined || dollars === 0) {
+    throw notABudget('cost', typed, '40 or 12.50 (US dollars)');
+  }
+  return dollars;
+}

@@ -1,0 +1,217 @@
+import { z } from 'zod';
+import { Digest } from './blobs.ts';
+import { Budgets, Usage } from './budgets.ts';
+import { Claim, Measurement, Result } from './claims.ts';
+import type { Actor, KeyRole } from './envelope.ts';
+import { Grade, Involvement, JobRequest, Outcome, Phase, Role, Step } from './vocabulary.ts';
+
+const EventNumber = z.number().int().positive();
+const Count = z.number().int().nonnegative();
+
+/** Every byte of a git commit but its parent and its date, which is the event's. */
+export const Commit = z.object({
+  tree: Digest,
+  /** The state file of that moment. It is kept out of `tree`, which then changes only with files. */
+  state: Digest,
+  message: z.string(),
+  author: z.object({ name: z.string(), email: z.string() }),
+});
+export type Commit = z.infer<typeof Commit>;
+
+export const Agent = z.discriminatedUnion('driver', [
+  z.object({ driver: z.literal('claude-code') }),
+  /** `tree` holds the program, as an executable called `run` and whatever lies beside it. */
+  z.object({ driver: z.literal('command'), name: z.string(), tree: Digest }),
+]);
+export type Agent = z.infer<typeof Agent>;
+
+/** How often each loop may go round. They are recorded, so a later default cannot alter a replay. */
+export const Bounds = z.object({
+  attempts: Count,
+  escalations: Count,
+  replans: Count,
+  waits: Count,
+  repairs: Count,
+  faults: Count,
+  losses: Count,
+  /** The share of a spent budget that is granted on top, to report on what there is. */
+  closing_allowance: z.number().nonnegative(),
+});
+export type Bounds = z.infer<typeof Bounds>;
+
+export const InterruptionCause = z.enum([
+  /** The service was asked to stop. */
+  'stopped',
+  /** Its lease ran out: the process or its host died. */
+  'lost',
+  /** The machine, the sandbox or the model's API failed. */
+  'fault',
+  /** A budget ran out during the session. */
+  'budget',
+  /** The model's API refused the lab's key, so trying again is pointless. */
+  'key-refused',
+]);
+export type InterruptionCause = z.infer<typeof InterruptionCause>;
+
+/** `work` is the number of the event that scheduled it; `instance` names the claiming process. */
+const Started = z.object({
+  work: EventNumber,
+  instance: z.string(),
+  sandbox: z.object({ runtime: z.string(), image: z.string().nullable() }),
+});
+
+/** `start` is the number of the event by which the work was claimed. */
+const Claimed = z.object({ start: EventNumber });
+
+const Interrupted = Claimed.extend({
+  cause: InterruptionCause,
+  detail: z.string(),
+  transcript: Digest.optional(),
+});
+
+export const PathProblem = z.object({ path: z.string(), reason: z.string() });
+export type PathProblem = z.infer<typeof PathProblem>;
+
+const Decision = z.object({
+  checkpoint: z.string(),
+  /** The number of the event that opened it. */
+  opened: EventNumber,
+  /** The files that the human saw. */
+  tree: Digest,
+  message: z.string().optional(),
+});
+
+const committed = { commit: Commit };
+
+/** The `data` of each event in a replication's history, by its type without `replab.`. */
+export const EVENT_DATA = {
+  'replication.initialized': z.object({
+    id: z.uuid(),
+    name: z.string(),
+    scope: z.string(),
+    tags: z.array(z.string()),
+    involvement: Involvement,
+    agent: Agent,
+    paper: z.object({ path: z.string(), title: z.string(), sha256: Digest }),
+    code: z.object({ source: z.string(), revision: z.string().nullable() }).optional(),
+    budgets: Budgets,
+    bounds: Bounds,
+    ...committed,
+  }),
+  'run.requested': z.object({ max_sessions: Count.nullable() }),
+
+  'session.scheduled': z.object({
+    role: Role,
+    step: Step,
+    phase: z.string().nullable(),
+    attempt: z.number().int().positive(),
+  }),
+  'session.started': Started.extend({
+    agent: z.object({ driver: z.string(), version: z.string(), model: z.string().nullable() }),
+    prompts: Digest,
+  }),
+  'session.metered': Claimed.extend({ usage: Usage }),
+  'session.interrupted': Interrupted,
+  'session.finished': Claimed.extend({
+    outcome: Outcome,
+    /** The agent's one line or, when the outcome is `invalid`, the lab's reason. */
+    summary: z.string(),
+    phases: z.array(Phase).optional(),
+    jobs: z.array(JobRequest).optional(),
+    grade: Grade.optional(),
+    /** Present when the session changed the claims file. */
+    claims: z.array(Claim).optional(),
+    dropped: z.array(PathProblem),
+    unrendered: z.array(PathProblem),
+    transcript: Digest,
+    ...committed,
+  }),
+
+  'jobs.scheduled': z.object({
+    phase: z.string(),
+    jobs: z.array(JobRequest.extend({ id: z.string() })),
+  }),
+  'job.started': Started.extend({ job: z.string(), partition: z.string() }),
+  'job.interrupted': Interrupted,
+  'job.finished': Claimed.extend({
+    job: z.string(),
+    state: z.string(),
+    exit_code: z.number().int().nullable(),
+    seconds: z.number().nonnegative(),
+    gpu_hours: z.number().nonnegative(),
+    log_tail: z.string(),
+    /** Declared outputs that were not collected. */
+    missing: z.array(PathProblem),
+    ...committed,
+  }),
+
+  'verification.scheduled': z.object({ tree: Digest }),
+  'verification.started': Started,
+  'verification.interrupted': Interrupted,
+  'verification.finished': Claimed.extend({
+    result: Result,
+    measurements: z.array(Measurement),
+    log_tail: z.string(),
+    unrendered: z.array(PathProblem),
+    ...committed,
+  }),
+
+  'checkpoint.opened': z.object({ checkpoint: z.string(), reason: z.string(), ...committed }),
+  'checkpoint.approved': Decision.extend({
+    /** The files under plan/ that the human changed, and the claims if those were among them. */
+    edited: z.array(z.string()),
+    claims: z.array(Claim).optional(),
+    ...committed,
+  }),
+  'checkpoint.rejected': Decision.extend({ message: z.string(), ...committed }),
+
+  'comment.added': z.object({
+    path: z.string(),
+    digest: Digest,
+    excerpt: z.string(),
+    ...committed,
+  }),
+  'budget.changed': z.object({ budgets: Budgets, ...committed }),
+  'replication.paused': z.object({}),
+  'replication.resumed': z.object({}),
+  'replication.cancelled': z.object({ message: z.string().optional(), ...committed }),
+  'replication.completed': z.object({ result: Result, ...committed }),
+  'replication.abandoned': z.object({ reason: z.string(), ...committed }),
+} as const;
+
+export type EventType = keyof typeof EVENT_DATA;
+export type EventData<Type extends EventType> = z.infer<(typeof EVENT_DATA)[Type]>;
+
+export const EVENT_TYPE_PREFIX = 'replab.';
+/** The newest version of any `data` that this release can read, and the one it writes. */
+export const SCHEMA_VERSION = 1;
+
+/** These count only when signed with an enrolled key of that role: any service can append. */
+export const SIGNED_BY: Partial<Record<EventType, KeyRole>> = {
+  'replication.initialized': 'human',
+  'checkpoint.approved': 'human',
+  'checkpoint.rejected': 'human',
+  'budget.changed': 'human',
+  'replication.paused': 'human',
+  'replication.resumed': 'human',
+  'replication.cancelled': 'human',
+  'verification.finished': 'auditor',
+};
+
+/** An event as the fold sees it: its chain and signature have been checked on the way in. */
+export type ReplicationEvent<Type extends EventType = EventType> = {
+  [T in Type]: {
+    readonly type: T;
+    readonly data: EventData<T>;
+    readonly number: number;
+    readonly time: string;
+    readonly actor: Actor;
+    /** The role of the enrolled key that signed it, if one did. */
+    readonly signedBy?: KeyRole | undefined;
+  };
+}[Type];
+
+/** What a decision yields. The store adds the commit, where the type has one, and the envelope. */
+export type Fact<Type extends EventType = EventType> = {
+  [T in Type]: { readonly type: T; readonly data: Omit<EventData<T>, 'commit'> };
+}[Type];

@@ -1,0 +1,54 @@
+import type { Role } from './vocabulary.ts';
+
+/** Where things stand in a project's repository. */
+export const LAYOUT = {
+  paperText: 'paper/paper.txt',
+  plan: 'plan/plan.md',
+  claims: 'plan/claims.toml',
+  workplan: 'plan/workplan.md',
+  finalReport: 'final/report.tex',
+  peerReview: 'peer-review/review.md',
+  setup: 'setup.sh',
+  reproduce: 'reproduce.sh',
+  verdicts: 'evidence/verdicts.json',
+  verdictsTable: 'evidence/verdicts.md',
+  reproduceLog: 'evidence/reproduce.log',
+  state: '.replication-state.toml',
+  setAside: '.set-aside',
+  phaseReport: (phase: string) => `reports/${phase}.md`,
+  phaseReview: (phase: string) => `reviews/${phase}.md`,
+  jobLog: (job: string) => `evidence/jobs/${job}.log`,
+} as const;
+
+const OWNER_BY_TOP_LEVEL_NAME = new Map<string, Role | 'lab'>([
+  ['paper', 'lab'],
+  ['comments', 'lab'],
+  ['evidence', 'lab'],
+  [LAYOUT.state, 'lab'],
+  [LAYOUT.setAside, 'lab'],
+  ['.gitattributes', 'lab'],
+  ['.gitmodules', 'lab'],
+  ['plan', 'advisor'],
+  ['reviews', 'advisor'],
+  ['final', 'advisor'],
+  ['peer-review', 'reviewer'],
+]);
+
+/** Who may write a path. Case is ignored, because a clone may lie on a disk that ignores it. */
+export function ownerOf(path: string): Role | 'lab' {
+  const [top = ''] = path.split('/', 1);
+  return OWNER_BY_TOP_LEVEL_NAME.get(top.toLowerCase()) ?? 'ra';
+}
+
+/** Whether the lab renders this file to a PDF. */
+export function isDocument(path: string): boolean {
+  return (
+    path === LAYOUT.finalReport ||
+    path === LAYOUT.verdictsTable ||
+    /^(plan|reports|reviews|peer-review)\/[^/]+\.md$/.test(path)
+  );
+}
+
+export function pdfBeside(document: string): string {
+  return document.replace(/\.(md|tex)$/, '.pdf');
+}

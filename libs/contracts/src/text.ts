@@ -1,0 +1,69 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/**
+ * The text of a file as people really save it: UTF-8 with or without a BOM, UTF-16, or
+ * Windows-1252, with any line ending. The result has `\n` line endings and composed accents.
+ */
+export function decodeText(bytes: Uint8Array): string {
+  return decode(bytes)
+    .replace(/^\uFEFF+/, '')
+    .replace(/\r+\n?/g, (ending) => (ending.endsWith('\n') ? '\n' : '\n'.repeat(ending.length)))
+    .normalize('NFC');
+}
+
+function decode(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
+    return new TextDecoder('utf-16le').decode(bytes);
+  }
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) {
+    return new TextDecoder('utf-16be').decode(bytes);
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    // Some Node releases decode Windows-1252 as Latin-1 unless asked to stream.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
+  }
+}
+
+export function encodeText(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
+
+/** At most `length` characters, with an ellipsis where the text was cut. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+/** The last `length` characters, with an ellipsis where the text was cut. */
+export function tail(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `…${text.slice(1 - length).replace(/^[\uDC00-\uDFFF]/, '')}`;
+}
+
+/** Anyone's text as one line with no control characters, fit for a terminal or a commit subject. */
+export function oneLine(text: string, length = 200): string {
+  return clip(text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim(), length);
+}
+
+/** The known word that `typed` most likely meant, if any is close. */
+export function nearest(typed: string, known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined;
+  const lower = typed.toLowerCase();
+  const best = closest(lower, known);
+  return distance(lower, best) <= Math.max(2, best.length / 3) ? best : undefined;
+}
+
+/** "1 session", "3 sessions". */
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "64 KiB", "1.5 GiB". */
+export function formatBytes(bytes: number): string {
+  const units = ['bytes', 'KiB', 'MiB', 'GiB', 'TiB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power] ?? ''}`;
+}

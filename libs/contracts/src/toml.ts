@@ -1,0 +1,43 @@
+import { parse, TomlError } from 'smol-toml';
+import { Refusal, type RefusalCode } from './refusal.ts';
+import { decodeText, formatBytes, oneLine } from './text.ts';
+
+const MAX_TOML_BYTES = 256 * 1024;
+const MAX_TOML_DEPTH = 16;
+
+/** Parses a TOML file that a person or an agent wrote. `file` names it in the refusal. */
+export function parseToml(
+  bytes: Uint8Array,
+  file: string,
+  code: RefusalCode = 'bad-input',
+): Record<string, unknown> {
+  if (bytes.length > MAX_TOML_BYTES) {
+    throw new Refusal(
+      'too-large',
+      `${file} is ${formatBytes(bytes.length)}; the limit is ${formatBytes(MAX_TOML_BYTES)}.`,
+      'Shorten it.',
+    );
+  }
+  const text = decodeText(bytes);
+  try {
+    return parse(text, { maxDepth: MAX_TOML_DEPTH });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const line = text.split('\n')[error.line - 1] ?? '';
+    const reason = (error.message.split('\n')[0] ?? '').replace(/^Invalid TOML document: /, '');
+    throw new Refusal(
+      code,
+      `${file}, line ${error.line}, is not valid TOML (${reason}): ${oneLine(line, 80)}`,
+      remedyFor(line),
+      { cause: error },
+    );
+  }
+}
+
+function remedyFor(line: string): string {
+  if (/[“”‘’]/.test(line)) return 'Use straight quotes (") instead of curly ones.';
+  if (line.includes('\u00A0')) return 'Replace the non-breaking space with an ordinary one.';
+  if (line.includes('\\')) return "Put text that holds a backslash in single quotes: 'like\\this'.";
+  if (/=\s*[^\s"'[{]/.test(line)) return 'Put the value in double quotes.';
+  return 'Correct that line.';
+}

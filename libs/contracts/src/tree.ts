@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { Digest, type StoredBlob } from './blobs.ts';
+import { Refusal } from './refusal.ts';
+import { encodeText } from './text.ts';
+
+const FileMode = z.enum(['file', 'executable', 'symlink']);
+export type FileMode = z.infer<typeof FileMode>;
+
+/** A symlink's blob holds its target. */
+export interface TreeEntry extends StoredBlob {
+  readonly mode: FileMode;
+}
+
+/** A folder's files by their relative, slash-separated paths. */
+export type Tree = ReadonlyMap<string, TreeEntry>;
+
+const MAX_PATH_BYTES = 1024;
+const MAX_NAME_BYTES = 255;
+
+/** Whether a path stays inside its folder, clear of git's own, and can be written anywhere. */
+export function isTreePath(path: string): boolean {
+  return (
+    encodeText(path).length <= MAX_PATH_BYTES &&
+    !/[\p{Cc}\p{Cs}\uFFFD\\]/u.test(path) &&
+    path.split('/').every(
+      (name) =>
+        !/^\.{0,2}$/.test(name) &&
+        // Windows and macOS take each of these spellings for ".git".
+        !/^(\.git|git~1)[. ]*(:.*)?$/i.test(name.replace(/\p{Cf}/gu, '')) &&
+        encodeText(name).length <= MAX_NAME_BYTES,
+    )
+  );
+}
+
+const Manifest = z.object({
+  files: z.array(
+    z.object({
+      path: z.string().refine(isTreePath),
+      mode: FileMode,
+      digest: Digest,
+      size: z.number().int().nonnegative(),
+    }),
+  ),
+});
+
+/** The stored form of a tree. Equal trees give equal bytes, and so one digest. */
+export function encodeTree(tree: Tree): Uint8Array {
+  const files = [...tree]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([path, { mode, digest, size }]) => ({ path, mode, digest, size }));
+  return encodeText(JSON.stringify({ files }));
+}
+
+export function decodeTree(bytes: Uint8Array): Tree {
+  try {
+    const { files } = Manifest.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    const tree = new Map(files.map(({ path, ...entry }) => [path, entry]));
+    const clash = files.find(({ path }) => parentsOf(path).some((parent) => tree.has(parent)));
+    if (clash) throw new Error(`${clash.path} lies under a file`);
+    return tree;
+  } catch (cause) {
+    throw new Refusal(
+      'damaged-log',
+      'The log cites a file list that is not valid.',
+      "Restore the lab's data from a backup.",
+      { cause },
+    );
+  }
+}
+
+/** "a/b/c" gives "a" and "a/b". */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+}
+
+export function sameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
+  return a?.digest === b?.digest && a?.mode === b?.mode;
+}
+
+/** The paths that were added, changed or removed between two trees, sorted. */
+export function changedPaths(before: Tree, after: Tree): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => !sameEntry(before.get(path), after.get(path)))
+    .sort();
+}
+
+/** Files to put into a tree; null removes one. */
+export type TreeChanges = ReadonlyMap<string, TreeEntry | null>;
+
+/** A new file displaces whatever stood in its way: a folder at its path, or a file above it. */
+export function applyChanges(tree: Tree, changes: TreeChanges): Tree {
+  const added = new Set([...changes].flatMap(([path, entry]) => (entry ? [path] : [])));
+  const folders = new Set([...added].flatMap(parentsOf));
+  const result = new Map(
+    [...tree].filter(
+      ([path]) => !folders.has(path) && !parentsOf(path).some((parent) => added.has(parent)),
+    ),
+  );
+  for (const [path, entry] of changes) {
+    if (entry) result.set(path, entry);
+    else result.delete(path);
+  }
+  return result;
+}

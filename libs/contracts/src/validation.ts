@@ -1,0 +1,26 @@
+import type { z } from 'zod';
+import { nearest, oneLine } from './text.ts';
+
+const MAX_PROBLEMS_SHOWN = 5;
+
+/**
+ * What a schema found wrong, in sentences. `knownKeys` are offered in place of a misspelt key.
+ */
+export function describeIssues(error: z.ZodError, knownKeys: readonly string[] = []): string {
+  const problems = error.issues.flatMap((issue) => {
+    const path = issue.path.map(String);
+    if (issue.code !== 'unrecognized_keys') {
+      const message = issue.message.replace(/^Invalid (input|option): /, '').replace(/\.$/, '');
+      return [path.length > 0 ? `${path.join('.')}: ${message}.` : `${message}.`];
+    }
+    return issue.keys.map((key) => {
+      const meant = nearest(key, knownKeys);
+      const hint = meant === undefined || meant === key ? '' : ` (did you mean "${meant}"?)`;
+      return `Unknown key "${oneLine([...path, key].join('.'), 80)}"${hint}.`;
+    });
+  });
+  const hidden = problems.length - MAX_PROBLEMS_SHOWN;
+  return (
+    problems.slice(0, MAX_PROBLEMS_SHOWN).join(' ') + (hidden > 0 ? ` And ${hidden} more.` : '')
+  );
+}
