@@ -1,0 +1,2 @@
+export type { Rendered, RenderRequest } from './rendered.ts';
+export { Renderer } from './renderer.ts';
