@@ -1,0 +1,121 @@
+import { Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { explain } from '@replab/contracts';
+import type Docker from 'dockerode';
+import { HOSTNAME } from './interior.ts';
+import { INIT_SCRIPT, type Launch, type Runtime } from './runtime.ts';
+
+const LABELS = { lab: 'replab.lab', owner: 'replab.owner', key: 'replab.key' };
+const NOT_FOUND = 404;
+const CONFLICT = 409;
+
+interface DockerOptions extends Pick<Runtime, 'user' | 'path'> {
+  readonly lab: string;
+  /** By digest, so that a tag moved meanwhile does not change what runs. */
+  readonly image: string;
+}
+
+export function dockerRuntime(docker: Docker, options: DockerOptions): Runtime {
+  const { lab, image, user, path } = options;
+  return {
+    name: 'docker',
+    image,
+    user,
+    path,
+    sharesHostNetwork: false,
+
+    async execute(launch) {
+      const container = await docker.createContainer(describe(launch, options)).catch(notStarted);
+      try {
+        return await attend(docker, container, launch);
+      } finally {
+        await remove(container);
+      }
+    },
+
+    async sweep(isAlive) {
+      const filters = { label: [`${LABELS.lab}=${lab}`] };
+      for (const { Id, Labels } of await docker.listContainers({ all: true, filters })) {
+        const owner = Labels[LABELS.owner];
+        if (owner !== undefined && !(await isAlive(owner))) await remove(docker.getContainer(Id));
+      }
+    },
+  };
+}
+
+function describe(launch: Launch, options: DockerOptions): Docker.ContainerCreateOptions {
+  return {
+    Image: options.image,
+    Entrypoint: ['/bin/sh', '-c', INIT_SCRIPT, 'sh'],
+    Cmd: [...launch.command],
+    WorkingDir: launch.workdir,
+    Env: Object.entries(launch.env).map(([name, value]) => `${name}=${value}`),
+    User: `${options.user.uid}:${options.user.gid}`,
+    Hostname: HOSTNAME,
+    Labels: { [LABELS.lab]: options.lab, [LABELS.owner]: launch.owner, [LABELS.key]: launch.key },
+    Tty: false,
+    Healthcheck: { Test: ['NONE'] },
+    HostConfig: {
+      // Unlike `Binds`, these take a path with a colon in it.
+      Mounts: launch.mounts.map(({ source, target, writable }) => ({
+        Type: 'bind',
+        Source: source,
+        Target: target,
+        ReadOnly: !writable,
+      })),
+      NetworkMode: launch.directNetwork ? 'default' : 'none',
+      ReadonlyRootfs: true,
+      CapDrop: ['ALL'],
+      SecurityOpt: ['no-new-privileges'],
+      // A daemon that remaps users would leave files that the lab's user does not own.
+      UsernsMode: 'host',
+      // Output goes to the lab alone, so that it cannot fill the daemon's disk.
+      LogConfig: { Type: 'none', Config: {} },
+    },
+  };
+}
+
+async function attend(docker: Docker, container: Docker.Container, launch: Launch) {
+  // Attaching before the start is what catches the first bytes.
+  const output = await container.attach({ stream: true, stdout: true, stderr: true });
+  const sink = (stream: 'stdout' | 'stderr') =>
+    new Writable({
+      write(chunk: Buffer, _encoding, done) {
+        launch.onOutput(chunk, stream);
+        done();
+      },
+    });
+  docker.modem.demuxStream(output, sink('stdout'), sink('stderr'));
+  const drained = finished(output, { writable: false });
+  // If the start fails, that is the error to report, and nothing waits for the output.
+  drained.catch(() => undefined);
+  await container.start().catch(notStarted);
+
+  const killFailed = new Promise<never>((_resolve, reject) => {
+    const kill = () => void container.kill().catch(unlessGone).catch(reject);
+    launch.kill.addEventListener('abort', kill);
+    if (launch.kill.aborted) kill();
+  });
+  const exited = container.wait() as Promise<{ StatusCode: number }>;
+  const [{ StatusCode }] = await Promise.race([Promise.all([exited, drained]), killFailed]);
+  return StatusCode;
+}
+
+async function remove(container: Docker.Container): Promise<void> {
+  await container.remove({ force: true, v: true }).catch(unlessGone);
+}
+
+/** A container that has stopped, or that another process is removing, needs no more from us. */
+function unlessGone(error: unknown): void {
+  if (statusOf(error) !== NOT_FOUND && statusOf(error) !== CONFLICT) throw error;
+}
+
+function notStarted(error: unknown): never {
+  throw new Error(`The sandbox did not start: ${explain(error)}`, { cause: error });
+}
+
+/** The HTTP status of an error that the daemon answered with. */
+export function statusOf(error: unknown): number | undefined {
+  const status = error instanceof Error && 'statusCode' in error ? error.statusCode : undefined;
+  return typeof status === 'number' ? status : undefined;
+}

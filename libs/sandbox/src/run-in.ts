@@ -1,0 +1,115 @@
+import { Refusal } from '@replab/contracts';
+import type { AllowedHost } from './address-rule.ts';
+import { behindLauncher, environment, furnish } from './interior.ts';
+import { makeRunFolder, removeRunFolder } from './run-folder.ts';
+import type { Runtime } from './runtime.ts';
+import type { RunResult, RunSpec } from './sandbox.ts';
+import { serveOnHostLoopback, serveOnSocket, type StopServing } from './serve.ts';
+
+const FIRST_PROXY_PORT = 3128;
+/** Node's timers fire at once when asked to wait for longer. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+/** Linux starts no program with a longer argument or variable. */
+const MAX_WORD_BYTES = 128 * 1024 - 1;
+
+export interface Surroundings {
+  readonly scratch: string;
+  readonly allowedHosts: readonly AllowedHost[];
+}
+
+/** The part of a run that is the same in every runtime: its files, services and deadline. */
+export async function runIn(
+  runtime: Runtime,
+  { scratch, allowedHosts }: Surroundings,
+  spec: RunSpec,
+): Promise<RunResult> {
+  checkWords(spec);
+  if (spec.signal?.aborted) return { ended: 'aborted', exitCode: null, seconds: 0 };
+
+  const folder = await makeRunFolder(scratch, spec.owner);
+  const stops: StopServing[] = [];
+  try {
+    const services = [...(spec.services ?? [])];
+    let proxyPort: number | undefined;
+    if (spec.network === 'proxy') {
+      const { createEgressProxy } = await import('./egress-proxy.ts');
+      proxyPort = FIRST_PROXY_PORT;
+      while (services.some(({ port }) => port === proxyPort)) proxyPort += 1;
+      services.push({ port: proxyPort, accept: createEgressProxy(allowedHosts) });
+    }
+
+    const { mounts, socketFolder } = await furnish(folder, spec, runtime.user);
+    const directNetwork = spec.network === 'direct';
+    const onHost = directNetwork && runtime.sharesHostNetwork;
+    for (const service of services) {
+      stops.push(
+        await (onHost ? serveOnHostLoopback(service) : serveOnSocket(service, socketFolder)),
+      );
+    }
+
+    const { key, owner, workdir } = spec;
+    const command = behindLauncher(spec.command, onHost ? [] : services.map(({ port }) => port));
+    const env = environment(spec, runtime, proxyPort);
+    const launch = { key, owner, workdir, command, env, mounts, directNetwork, folder };
+    return await supervise(spec, (kill, onOutput) =>
+      runtime.execute({ ...launch, kill, onOutput }),
+    );
+  } finally {
+    await Promise.all(stops.map((stop) => stop()));
+    await removeRunFolder(folder);
+  }
+}
+
+async function supervise(
+  spec: RunSpec,
+  execute: (kill: AbortSignal, onOutput: NonNullable<RunSpec['onOutput']>) => Promise<number>,
+): Promise<RunResult> {
+  const killer = new AbortController();
+  let cause: 'timed-out' | 'aborted' | { thrown: unknown } | undefined;
+  const kill = (because: NonNullable<typeof cause>) => {
+    cause ??= because;
+    killer.abort();
+  };
+  const abort = () => kill('aborted');
+
+  const startedAt = performance.now();
+  const timer = setTimeout(() => kill('timed-out'), Math.min(spec.timeoutMs, MAX_TIMEOUT_MS));
+  spec.signal?.addEventListener('abort', abort);
+  if (spec.signal?.aborted) abort();
+  try {
+    const exitCode = await execute(killer.signal, (chunk, stream) => {
+      try {
+        spec.onOutput?.(chunk, stream);
+      } catch (thrown) {
+        kill({ thrown });
+      }
+    });
+    if (typeof cause === 'object') throw cause.thrown;
+    const seconds = (performance.now() - startedAt) / 1000;
+    return { ended: cause ?? 'exited', exitCode: cause ? null : exitCode, seconds };
+  } finally {
+    clearTimeout(timer);
+    spec.signal?.removeEventListener('abort', abort);
+  }
+}
+
+/** bubblewrap's options are separated by NUL, so one inside a value would become a new option. */
+function checkWords({ command, env, workdir, mounts }: RunSpec): void {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  for (const word of [...command, ...variables, workdir, ...mounts.map(({ target }) => target)]) {
+    if (word.includes('\0')) {
+      throw new Refusal(
+        'bad-input',
+        'An argument, variable or path for a sandbox holds a NUL character.',
+        'Remove it, or pass that text in a file.',
+      );
+    }
+    if (Buffer.byteLength(word) > MAX_WORD_BYTES) {
+      throw new Refusal(
+        'too-large',
+        `An argument or variable for a sandbox is longer than ${MAX_WORD_BYTES} bytes.`,
+        'Pass that text in a file.',
+      );
+    }
+  }
+}
