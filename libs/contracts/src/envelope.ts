@@ -44,6 +44,6 @@ export const KeyEnrolled = z.object({
   name: z.string(),
   algorithm: z.literal('ed25519'),
   /** The raw key, in base64url. */
-  public_key: z.string(),
+  public_key: z.string().regex(/^[\w-]{43}$/),
 });
 export type KeyEnrolled = z.infer<typeof KeyEnrolled>;

@@ -1,0 +1,21 @@
+import type { NatsConnection } from '@nats-io/transport-node';
+
+const PREFIX = 'replab.activity';
+
+/** What a running session is doing, for whoever watches. It is not history, and is not stored. */
+export class Activity {
+  constructor(private readonly connection: NatsConnection) {}
+
+  tell(name: string, line: string): void {
+    if (!this.connection.isClosed()) this.connection.publish(`${PREFIX}.${name}`, line);
+  }
+
+  /** Listens until the connection closes. */
+  listen(name: string, onLine: (line: string) => void): void {
+    this.connection.subscribe(`${PREFIX}.${name}`, {
+      callback: (error, message) => {
+        if (!error) onLine(message.string());
+      },
+    });
+  }
+}

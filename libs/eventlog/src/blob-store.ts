@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto';
+import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
+import { headers } from '@nats-io/transport-node';
+import { Digest, formatBytes, Refusal, type Blobs, type StoredBlob } from '@replab/contracts';
+import { sha256 } from './sealing.ts';
+import { BLOB_PREFIX, BLOB_STREAM, isConflict } from './streams.ts';
+
+const CHUNK_BYTES = 512 * 1024;
+const DIGEST_BYTES = 32;
+/** The list of a blob's chunks is one message. */
+const MAX_CHUNKS = CHUNK_BYTES / DIGEST_BYTES;
+/** Marks a message that lists a blob's chunks rather than holding its bytes. */
+const CHUNKED_HEADER = 'Replab-Chunked';
+const WRITE_TIMEOUT_MS = 30_000;
+
+/**
+ * Each blob is one message under its SHA-256. A large one is cut into chunks, which are blobs
+ * themselves, and its own message lists them and is written last: so a blob exists whole or not
+ * at all. JetStream's object store is not used, because putting a name again destroys what it held.
+ */
+export class BlobStore implements Blobs {
+  constructor(
+    private readonly client: JetStreamClient,
+    private readonly manager: JetStreamManager,
+  ) {}
+
+  async put(content: Uint8Array | AsyncIterable<Uint8Array>): Promise<StoredBlob> {
+    const whole = createHash('sha256');
+    const digests: Digest[] = [];
+    let size = 0;
+    for await (const chunk of inChunks(content instanceof Uint8Array ? [content] : content)) {
+      if (digests.length === MAX_CHUNKS) {
+        const limit = formatBytes(MAX_CHUNKS * CHUNK_BYTES);
+        throw new Refusal('too-large', `The log cannot hold a file over ${limit}.`, 'Split it.');
+      }
+      const digest = sha256(chunk);
+      await this.writeOnce(digest, chunk, false);
+      whole.update(chunk);
+      digests.push(digest);
+      size += chunk.length;
+    }
+    const digest = whole.digest('hex');
+    if (digests.length > 1)
+      await this.writeOnce(digest, Buffer.from(digests.join(''), 'hex'), true);
+    return { digest, size };
+  }
+
+  async get(digest: Digest): Promise<Uint8Array> {
+    const chunks: Uint8Array[] = [];
+    for await (const chunk of this.stream(digest)) chunks.push(chunk);
+    return Buffer.concat(chunks);
+  }
+
+  async *stream(digest: Digest): AsyncIterable<Uint8Array> {
+    const whole = createHash('sha256');
+    for await (const chunk of this.chunksOf(digest)) {
+      whole.update(chunk);
+      yield chunk;
+    }
+    if (whole.digest('hex') !== digest) throw damaged(digest, 'does not match its digest');
+  }
+
+  private async *chunksOf(digest: Digest): AsyncIterable<Uint8Array> {
+    const { data, header } = await this.message(digest);
+    if (!header.has(CHUNKED_HEADER)) {
+      yield data;
+      return;
+    }
+    for (let offset = 0; offset < data.length; offset += DIGEST_BYTES) {
+      const chunk = Buffer.from(data.subarray(offset, offset + DIGEST_BYTES)).toString('hex');
+      yield (await this.message(chunk)).data;
+    }
+  }
+
+  private async message(digest: Digest) {
+    const last_by_subj = subjectOf(digest);
+    const message = await this.manager.streams.getMessage(BLOB_STREAM, { last_by_subj });
+    if (!message) throw damaged(digest, 'is missing');
+    return message;
+  }
+
+  private async writeOnce(digest: Digest, bytes: Uint8Array, chunked: boolean): Promise<void> {
+    const marks = headers();
+    if (chunked) marks.set(CHUNKED_HEADER, 'true');
+    const options = {
+      headers: marks,
+      expect: { lastSubjectSequence: 0 },
+      timeout: WRITE_TIMEOUT_MS,
+    };
+    try {
+      await this.client.publish(subjectOf(digest), bytes, options);
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+    }
+  }
+}
+
+/** Whole chunks and then the rest. Empty content gives one empty chunk. */
+async function* inChunks(pieces: Iterable<Uint8Array> | AsyncIterable<Uint8Array>) {
+  let held: Uint8Array[] = [];
+  let heldBytes = 0;
+  for await (const piece of pieces) {
+    held.push(piece);
+    heldBytes += piece.length;
+    if (heldBytes <= CHUNK_BYTES) continue;
+    let rest = Buffer.concat(held);
+    for (; rest.length > CHUNK_BYTES; rest = rest.subarray(CHUNK_BYTES)) {
+      yield rest.subarray(0, CHUNK_BYTES);
+    }
+    held = [rest];
+    heldBytes = rest.length;
+  }
+  yield Buffer.concat(held);
+}
+
+function subjectOf(digest: Digest): string {
+  return `${BLOB_PREFIX}.${Digest.parse(digest)}`;
+}
+
+function damaged(digest: Digest, flaw: string): Refusal {
+  return new Refusal(
+    'damaged-log',
+    `The stored file ${digest} ${flaw}.`,
+    "Restore the lab's data from a backup.",
+  );
+}

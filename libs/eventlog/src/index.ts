@@ -1,0 +1,6 @@
+export { connectBus, type Bus, type BusOptions } from './bus.ts';
+export type { EventLog, Head, History, StoredEvent, Subscription } from './event-log.ts';
+export type { Keyring } from './keyring.ts';
+export { LEASE_RENEWAL_MS, type Lease, type Leases, type Offer } from './leases.ts';
+export { Position, type LiveState, type LiveStates } from './live-states.ts';
+export type { Draft, Signer } from './sealing.ts';

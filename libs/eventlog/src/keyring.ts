@@ -1,0 +1,77 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import {
+  KEY_ENROLLED,
+  KeyEnrolled,
+  KeyRole,
+  SCHEMA_VERSION,
+  type Actor,
+  type Digest,
+} from '@replab/contracts';
+import type { EventLog, Head } from './event-log.ts';
+import { isSignedWith, type SealedEvent, type Signer } from './sealing.ts';
+
+interface EnrolledKey {
+  readonly role: KeyRole;
+  readonly publicKey: KeyObject;
+}
+
+/**
+ * The keys that may sign. Each role has a history of its own, so a server's permissions can say
+ * who may enrol which.
+ */
+export class Keyring {
+  private readonly keys = new Map<Digest, EnrolledKey>();
+  private readonly heads = new Map<KeyRole, Head>();
+
+  constructor(private readonly log: EventLog) {}
+
+  /** A signer for this key, which is enrolled if it is new. */
+  async enrol(role: KeyRole, actor: Actor, key: KeyObject): Promise<Signer> {
+    const publicKey = createPublicKey(key);
+    while (true) {
+      const head = await this.refresh(role);
+      for (const [id, known] of this.keys) {
+        if (known.role === role && known.publicKey.equals(publicKey)) return { id, key };
+      }
+      const data: KeyEnrolled = {
+        role,
+        name: actor,
+        algorithm: 'ed25519',
+        public_key: publicKey.export({ format: 'jwk' }).x ?? '',
+      };
+      await this.log.append({ kind: 'keyring', name: role }, head, {
+        source: `urn:replab:keyring:${role}`,
+        type: KEY_ENROLLED,
+        time: new Date().toISOString(),
+        schemaversion: SCHEMA_VERSION,
+        actor,
+        data,
+      });
+    }
+  }
+
+  /** The role of the enrolled key that signed an event, if one did. */
+  async signerRole(event: SealedEvent): Promise<KeyRole | undefined> {
+    const { signer } = event.envelope;
+    if (signer === undefined) return undefined;
+    if (!this.keys.has(signer))
+      await Promise.all(KeyRole.options.map((role) => this.refresh(role)));
+    const key = this.keys.get(signer);
+    return key && isSignedWith(event, key.publicKey) ? key.role : undefined;
+  }
+
+  private async refresh(role: KeyRole): Promise<Head | undefined> {
+    const known = this.heads.get(role);
+    const events = await this.log.read({ kind: 'keyring', name: role }, known);
+    for (const { envelope, digest } of events) {
+      const { data } = KeyEnrolled.safeParse(envelope.data);
+      // The history decides the role. What an entry says of itself could be forged.
+      if (envelope.type !== KEY_ENROLLED || data?.role !== role) continue;
+      const jwk = { kty: 'OKP', crv: 'Ed25519', x: data.public_key };
+      this.keys.set(digest, { role, publicKey: createPublicKey({ format: 'jwk', key: jwk }) });
+    }
+    const head = events.at(-1) ?? known;
+    if (head) this.heads.set(role, head);
+    return head;
+  }
+}

@@ -1,0 +1,37 @@
+import type { KV } from '@nats-io/kv';
+import { z } from 'zod';
+
+export const LEASE_TTL_MS = 30_000;
+export const LEASE_RENEWAL_MS = 5_000;
+
+/** Something that a process can do, for every replication or for `only` one. */
+const Offer = z.object({ what: z.string(), only: z.string().optional() });
+export type Offer = z.infer<typeof Offer>;
+
+const Lease = z.object({ instance: z.string(), offers: z.array(Offer) });
+export type Lease = z.infer<typeof Lease>;
+
+/** Which processes are alive, and what each offers. A lease that is not renewed vanishes. */
+export class Leases {
+  constructor(private readonly bucket: KV) {}
+
+  async renew(lease: Lease): Promise<void> {
+    await this.bucket.put(lease.instance, JSON.stringify(lease));
+  }
+
+  async release(instance: string): Promise<void> {
+    await this.bucket.delete(instance);
+  }
+
+  async find(instance: string): Promise<Lease | undefined> {
+    const entry = await this.bucket.get(instance);
+    return entry?.operation === 'PUT' ? Lease.parse(entry.json()) : undefined;
+  }
+
+  async all(): Promise<Lease[]> {
+    const instances: string[] = [];
+    for await (const key of await this.bucket.keys()) instances.push(key);
+    const leases = await Promise.all(instances.map((instance) => this.find(instance)));
+    return leases.filter((lease) => lease !== undefined);
+  }
+}

@@ -1,0 +1,78 @@
+import { KvWatchInclude, type KV } from '@nats-io/kv';
+import { z } from 'zod';
+import type { Subscription } from './event-log.ts';
+import { isConflict } from './streams.ts';
+
+/** A replication's state file as of event `number`. */
+const LiveState = z.object({ number: z.number(), toml: z.string() });
+export type LiveState = z.infer<typeof LiveState>;
+
+/** Where a follower may take up the log: it has handled all up to `sequence`, but for `names`. */
+export const Position = z.object({ sequence: z.number(), names: z.array(z.string()) });
+export type Position = z.infer<typeof Position>;
+
+const STATE = 'state.';
+const UNFINISHED = 'unfinished.';
+const POSITION = 'position';
+
+/** The state projector's output. All of it can be deleted, and comes back from the log. */
+export class LiveStates {
+  constructor(private readonly bucket: KV) {}
+
+  async get(name: string): Promise<LiveState | undefined> {
+    const entry = await this.bucket.get(STATE + name);
+    return entry?.operation === 'PUT' ? LiveState.parse(entry.json()) : undefined;
+  }
+
+  /** Stores a state unless a later one is there, as it may be when two projectors run. */
+  async put(name: string, state: LiveState): Promise<void> {
+    const value = JSON.stringify(state);
+    while (true) {
+      const entry = await this.bucket.get(STATE + name);
+      if (entry?.operation === 'PUT') {
+        if (entry.string() === value || LiveState.parse(entry.json()).number > state.number) return;
+      }
+      try {
+        await this.bucket.update(STATE + name, value, entry?.revision ?? 0);
+        return;
+      } catch (error) {
+        if (!isConflict(error)) throw error;
+      }
+    }
+  }
+
+  async watch(only: string | undefined, onChange: (name: string) => void): Promise<Subscription> {
+    const key = STATE + (only ?? '*');
+    const entries = await this.bucket.watch({ key, include: KvWatchInclude.UpdatesOnly });
+    const watching = (async () => {
+      for await (const entry of entries) onChange(entry.key.slice(STATE.length));
+    })().catch(() => undefined);
+    return {
+      stop: async () => {
+        entries.stop();
+        await watching;
+      },
+    };
+  }
+
+  async markUnfinished(name: string, unfinished: boolean): Promise<void> {
+    const marked = (await this.bucket.get(UNFINISHED + name))?.operation === 'PUT';
+    if (unfinished && !marked) await this.bucket.put(UNFINISHED + name, '');
+    if (!unfinished && marked) await this.bucket.delete(UNFINISHED + name);
+  }
+
+  async savePosition(position: Position): Promise<void> {
+    await this.bucket.put(POSITION, JSON.stringify(position));
+  }
+
+  /** Where to start so as to meet every unfinished replication without reading the whole log. */
+  async unfinished(): Promise<Position> {
+    const entry = await this.bucket.get(POSITION);
+    const saved = entry?.operation === 'PUT' ? Position.parse(entry.json()) : undefined;
+    const names = [...(saved?.names ?? [])];
+    for await (const key of await this.bucket.keys(`${UNFINISHED}*`)) {
+      names.push(key.slice(UNFINISHED.length));
+    }
+    return { sequence: saved?.sequence ?? 0, names };
+  }
+}

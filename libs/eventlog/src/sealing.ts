@@ -1,0 +1,96 @@
+import { createHash, randomUUID, sign, verify, type KeyObject } from 'node:crypto';
+import { Envelope, Refusal, type Actor, type Digest } from '@replab/contracts';
+
+/** An event before it has a place in a history. */
+export interface Draft {
+  readonly source: string;
+  readonly type: string;
+  readonly time: string;
+  readonly schemaversion: number;
+  readonly actor: Actor;
+  readonly data: unknown;
+}
+
+/** A private key, and the digest of the event that enrolled its public half. */
+export interface Signer {
+  readonly id: Digest;
+  readonly key: KeyObject;
+}
+
+/** A link of a hash chain: all that the next event needs to know of the ones before. */
+export interface Link {
+  readonly number: number;
+  readonly digest: Digest;
+}
+
+export interface SealedEvent extends Link {
+  readonly envelope: Envelope;
+  /** Exactly what is stored, hashed and signed. */
+  readonly bytes: Uint8Array;
+}
+
+export function sha256(bytes: Uint8Array): Digest {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+/** Turns a draft into the bytes that follow `previous` in the history called `subject`. */
+export function seal(
+  draft: Draft,
+  subject: string,
+  previous: Link | undefined,
+  signer?: Signer,
+): SealedEvent {
+  const unsigned = JSON.stringify({
+    specversion: '1.0',
+    id: randomUUID(),
+    source: draft.source,
+    type: draft.type,
+    subject,
+    time: draft.time,
+    datacontenttype: 'application/json',
+    schemaversion: draft.schemaversion,
+    actor: draft.actor,
+    number: (previous?.number ?? 0) + 1,
+    previous: previous?.digest,
+    data: draft.data,
+    signer: signer?.id,
+  } satisfies Envelope);
+  const signature = signer && sign(null, Buffer.from(unsigned), signer.key).toString('base64url');
+  const text = signature ? `${unsigned.slice(0, -1)}${signatureMember(signature)}` : unsigned;
+  return unseal(Buffer.from(text), subject, previous);
+}
+
+/** Reads stored bytes, and checks that they follow `previous`. */
+export function unseal(bytes: Uint8Array, name: string, previous: Link | undefined): SealedEvent {
+  const number = (previous?.number ?? 0) + 1;
+  const envelope = parseEnvelope(bytes);
+  if (envelope?.number !== number || envelope.previous !== previous?.digest) {
+    const flaw = envelope ? 'does not follow the one before it' : 'is not an event';
+    throw new Refusal(
+      'damaged-log',
+      `Entry ${number} in the history of ${name} ${flaw}.`,
+      "The log was changed by something other than replab. Restore the lab's data from a backup.",
+    );
+  }
+  return { envelope, bytes, number, digest: sha256(bytes) };
+}
+
+export function parseEnvelope(bytes: Uint8Array): Envelope | undefined {
+  try {
+    return Envelope.parse(JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes)));
+  } catch {
+    return undefined;
+  }
+}
+
+export function isSignedWith({ bytes, envelope }: SealedEvent, publicKey: KeyObject): boolean {
+  if (envelope.signature === undefined) return false;
+  const member = Buffer.from(signatureMember(envelope.signature));
+  if (!member.equals(bytes.subarray(-member.length))) return false;
+  const unsigned = Buffer.concat([bytes.subarray(0, -member.length), Buffer.from('}')]);
+  return verify(null, unsigned, publicKey, Buffer.from(envelope.signature, 'base64url'));
+}
+
+function signatureMember(signature: string): string {
+  return `,"signature":"${signature}"}`;
+}

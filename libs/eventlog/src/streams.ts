@@ -1,0 +1,42 @@
+import {
+  JetStreamApiCodes,
+  JetStreamApiError,
+  StorageType,
+  type JetStreamManager,
+} from '@nats-io/jetstream';
+
+export const LOG_STREAM = 'REPLAB_LOG';
+export const LOG_PREFIX = 'replab.log';
+export const BLOB_STREAM = 'REPLAB_BLOBS';
+export const BLOB_PREFIX = 'replab.blob';
+
+/** Creates the two streams that hold the whole truth. One that exists is left as its operator set it. */
+export async function ensureStreams(manager: JetStreamManager): Promise<void> {
+  const wanted = [
+    { name: LOG_STREAM, subjects: [`${LOG_PREFIX}.>`], deny_purge: true },
+    // Purging stays possible here, because it is the only way to collect blobs that nothing cites.
+    { name: BLOB_STREAM, subjects: [`${BLOB_PREFIX}.*`], deny_purge: false },
+  ];
+  await Promise.all(
+    wanted.map(async (stream) => {
+      try {
+        await manager.streams.info(stream.name);
+      } catch (error) {
+        if (!hasApiCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
+        await manager.streams.add({ ...stream, storage: StorageType.File, deny_delete: true });
+      }
+    }),
+  );
+}
+
+/** Whether a guarded write lost to another. */
+export function isConflict(error: unknown): boolean {
+  return (
+    hasApiCode(error, JetStreamApiCodes.StreamWrongLastSequence) ||
+    hasApiCode(error, JetStreamApiCodes.StreamWrongLastSequenceUnknown)
+  );
+}
+
+function hasApiCode(error: unknown, code: number): boolean {
+  return error instanceof JetStreamApiError && error.code === code;
+}

@@ -1,0 +1,106 @@
+import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
+import { lastValueFrom } from 'rxjs';
+import { Dispatcher } from './dispatcher.ts';
+import type { EventLog, Subscription } from './event-log.ts';
+import type { Position } from './live-states.ts';
+
+/** The pattern of the one handler that a service has. Its payload is a replication's name. */
+export const REPLICATION_CHANGED = 'replication.changed';
+
+/** The handler's context. */
+export class Waker {
+  constructor(
+    /** Calls the handler again for this replication after a delay, unless an event comes first. */
+    readonly after: (delayMs: number) => void,
+    /** Calls it as soon as may be. It can be kept, for something outside the log that changes. */
+    readonly now: () => void,
+  ) {}
+}
+
+export interface TransportOptions {
+  readonly log: EventLog;
+  /** Follow one replication rather than all. */
+  readonly only: string | undefined;
+  readonly start: Position;
+  /** Called, one call at a time, when `start` could be moved up. */
+  readonly onProgress?: ((position: Position) => Promise<void>) | undefined;
+  readonly onError: (error: unknown, name?: string) => void;
+}
+
+/**
+ * Nest's own NATS transport has no JetStream. This one also differs in kind: a handler is told
+ * which history changed and not how, and reads the state for itself. So nothing is acknowledged,
+ * and a late, repeated or missed message does no harm.
+ */
+export class JetStreamTransport extends Server implements CustomTransportStrategy {
+  private readonly dispatcher: Dispatcher;
+  private subscription: Subscription | undefined;
+  private sequence: number;
+  private saved = '';
+  private saving = Promise.resolve();
+
+  constructor(private readonly options: TransportOptions) {
+    super();
+    this.sequence = options.start.sequence;
+    this.dispatcher = new Dispatcher((name) => this.handle(name), {
+      failed: (name, error) => options.onError(error, name),
+      idle: (names) => this.save({ sequence: this.sequence, names }),
+    });
+  }
+
+  async listen(ready: (error?: unknown) => void): Promise<void> {
+    const { log, only, start } = this.options;
+    try {
+      for (const name of start.names) this.wake(name);
+      const histories = { kind: 'replication', name: only } as const;
+      this.subscription = await log.follow(histories, start.sequence, (name, sequence) => {
+        this.sequence = sequence;
+        this.wake(name);
+      });
+      ready();
+    } catch (error) {
+      ready(error);
+    }
+  }
+
+  wake(name: string): void {
+    this.dispatcher.wake(name);
+  }
+
+  async close(): Promise<void> {
+    await this.subscription?.stop();
+    await this.dispatcher.stop();
+    await this.saving;
+  }
+
+  on(): never {
+    throw new Error('The JetStream transport has no events of its own.');
+  }
+
+  unwrap(): never {
+    throw new Error('Only the event log library may hold the NATS connection.');
+  }
+
+  private async handle(name: string): Promise<number | undefined> {
+    const handler = this.getHandlerByPattern(REPLICATION_CHANGED);
+    if (!handler) throw new Error(`The service has no handler for ${REPLICATION_CHANGED}.`);
+    let delayMs: number | undefined;
+    const waker = new Waker(
+      (wanted) => (delayMs = Math.min(wanted, delayMs ?? Infinity)),
+      () => this.wake(name),
+    );
+    const result: unknown = await handler(name, waker);
+    await lastValueFrom(this.transformToObservable(Promise.resolve(result)), {
+      defaultValue: null,
+    });
+    return delayMs;
+  }
+
+  private save(position: Position): void {
+    const { onProgress, onError } = this.options;
+    const text = JSON.stringify(position);
+    if (!onProgress || text === this.saved) return;
+    this.saved = text;
+    this.saving = this.saving.then(() => onProgress(position)).catch(onError);
+  }
+}

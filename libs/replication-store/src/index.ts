@@ -1,0 +1,2 @@
+export type { Entry, Reader } from './reader.ts';
+export { ReplicationStore, type Author, type Decide, type Decision } from './store.ts';

@@ -1,0 +1,155 @@
+import {
+  applyChanges,
+  encodeText,
+  EVENT_DATA,
+  EVENT_TYPE_PREFIX,
+  nearest,
+  oneLine,
+  NAME_PATTERN,
+  Refusal,
+  SCHEMA_VERSION,
+  SIGNED_BY,
+  type Actor,
+  type Commit,
+  type Fact,
+  type ReplicationEvent,
+  type Tree,
+  type TreeChanges,
+} from '@replab/contracts';
+import type { Bus, Signer } from '@replab/eventlog';
+import { commitText, evolve, objectTo, stateFile, type Replication } from '@replab/replication';
+import { getTree, putTree } from '@replab/workspace';
+import { LRUCache } from 'lru-cache';
+import { Reader } from './reader.ts';
+
+export interface Author {
+  readonly actor: Actor;
+  /** Needed for the events that count only when signed. */
+  readonly signer?: Signer;
+}
+
+/** A fact to append and, if its type makes a commit, the files that change with it. */
+export type Decision = Fact & { readonly changes?: TreeChanges };
+
+/** It is asked again whenever another writer got in first. Undefined appends nothing. */
+export type Decide = (state: Replication) => Decision | undefined | Promise<Decision | undefined>;
+
+const HISTORIES_KEPT = 256;
+
+/** Reads replications from the log, and adds to them one guarded event at a time. */
+export class ReplicationStore {
+  private readonly readers = new LRUCache<string, Reader>({ max: HISTORIES_KEPT });
+
+  constructor(private readonly bus: Pick<Bus, 'log' | 'keyring' | 'blobs'>) {}
+
+  names(): Promise<string[]> {
+    return this.bus.log.names('replication');
+  }
+
+  /** A reader at the start of a history, for whoever needs each event and not just the state. */
+  reader(name: string): Reader {
+    return new Reader(this.bus, name);
+  }
+
+  /** The state as of the log's last event. */
+  async find(name: string): Promise<Replication | undefined> {
+    return (await this.position(name))?.state;
+  }
+
+  async load(name: string): Promise<Replication> {
+    const state = NAME_PATTERN.test(name) ? await this.find(name) : undefined;
+    if (state) return state;
+    const meant = nearest(name, await this.names());
+    throw new Refusal(
+      'not-found',
+      `There is no replication called "${oneLine(name, 80)}".`,
+      meant ? `Did you mean ${meant}?` : '`replab list` shows them all.',
+    );
+  }
+
+  async create(
+    author: Author,
+    data: Fact<'replication.initialized'>['data'],
+    files: Tree,
+  ): Promise<Replication> {
+    const decision = { type: 'replication.initialized', data, changes: files } as const;
+    return this.write(data.name, author, () => decision);
+  }
+
+  /** Appends what `decide` gives, and returns the state just after. A fact that may not count is refused. */
+  async change(name: string, author: Author, decide: Decide): Promise<Replication> {
+    return this.write(name, author, async (state) => decide(state ?? (await this.load(name))));
+  }
+
+  private async position(name: string) {
+    const reader = this.readers.get(name) ?? this.reader(name);
+    this.readers.set(name, reader);
+    await reader.advance();
+    return reader.position;
+  }
+
+  private async write(
+    name: string,
+    author: Author,
+    decide: (state: Replication | undefined) => ReturnType<Decide>,
+  ): Promise<Replication> {
+    while (true) {
+      const { head, state } = (await this.position(name)) ?? {};
+      const decision = await decide(state);
+      if (!decision) return state ?? this.load(name);
+      const objection = state && objectTo(state, decision);
+      if (objection) throw objection;
+
+      const event = await this.complete(state, decision, author);
+      const after = evolve(state, event);
+      const draft = {
+        source: `urn:replab:replication:${after.id}`,
+        type: EVENT_TYPE_PREFIX + event.type,
+        time: event.time,
+        schemaversion: SCHEMA_VERSION,
+        actor: author.actor,
+        // One event that readers cannot parse would stop the history for good.
+        data: EVENT_DATA[event.type].parse(event.data),
+      };
+      const signer = event.signedBy && author.signer;
+      if (await this.bus.log.append({ kind: 'replication', name }, head, draft, signer))
+        return after;
+    }
+  }
+
+  /** Gives a decision its time, its number and, where its type has one, every byte of its commit. */
+  private async complete(
+    state: Replication | undefined,
+    decision: Decision,
+    { actor, signer }: Author,
+  ): Promise<ReplicationEvent> {
+    const { type, data, changes } = decision;
+    const signedBy = SIGNED_BY[type];
+    if (signedBy && !signer) throw new Error(`A ${type} event needs a signer.`);
+    const stamp = { number: (state?.number ?? 0) + 1, time: new Date().toISOString(), actor };
+    const eventWith = (commit?: Commit) =>
+      ({
+        type,
+        data: { ...data, ...(commit && { commit }) },
+        ...stamp,
+        signedBy,
+      }) as ReplicationEvent;
+    if (!('commit' in EVENT_DATA[type].shape)) return eventWith();
+
+    const { blobs } = this.bus;
+    const tree =
+      state && !changes?.size
+        ? state.tree
+        : await putTree(
+            blobs,
+            applyChanges(
+              state ? await getTree(blobs, state.tree) : new Map(),
+              changes ?? new Map(),
+            ),
+          );
+    // The state file shows the state after this event, in which its own digest plays no part.
+    const draft = { tree, state: tree, ...commitText(state, decision, actor) };
+    const text = stateFile(evolve(state, eventWith(draft)));
+    return eventWith({ ...draft, state: (await blobs.put(encodeText(text))).digest });
+  }
+}

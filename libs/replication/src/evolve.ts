@@ -1,0 +1,140 @@
+import { Refusal, SIGNED_BY, type ReplicationEvent } from '@replab/contracts';
+import { afterApproval, afterRejection } from './after-decision.ts';
+import { dropWork, finishJob, finishSession, finishVerification, interrupt } from './after-work.ts';
+import { spend, tokensIn } from './budget.ts';
+import { upcoming } from './due.ts';
+import { objectTo } from './objections.ts';
+import { initialState, type Replication } from './state.ts';
+
+/** The state after one more event. An event that may not count is noted and changes nothing else. */
+export function evolve(state: Replication | undefined, event: ReplicationEvent): Replication {
+  const unsigned = lacksSignature(event);
+  if (state === undefined) {
+    if (event.type === 'replication.initialized' && !unsigned) return initialState(event);
+    throw new Refusal(
+      'damaged-log',
+      'The history does not begin with an initialization that a human signed.',
+      "Restore the lab's data from a backup.",
+    );
+  }
+  const reason = unsigned ?? objectTo(state, event)?.message;
+  const { number } = event;
+  if (reason !== undefined) {
+    return { ...state, number, ignored: [...state.ignored, { number, reason }] };
+  }
+  return { ...apply(withCommit(state, event), event), number, updatedAt: event.time };
+}
+
+function withCommit(state: Replication, { data, number, time }: ReplicationEvent): Replication {
+  if (!('commit' in data)) return state;
+  const { commit } = data;
+  return { ...state, tree: commit.tree, commits: [...state.commits, { ...commit, number, time }] };
+}
+
+function lacksSignature({ type, signedBy }: ReplicationEvent): string | undefined {
+  const role = SIGNED_BY[type];
+  return role === undefined || role === signedBy
+    ? undefined
+    : `It is not signed with an enrolled ${role} key.`;
+}
+
+function apply(state: Replication, event: ReplicationEvent): Replication {
+  const { number, actor } = event;
+  const { work, checkpoint } = state;
+  switch (event.type) {
+    case 'replication.initialized':
+      return state;
+    case 'run.requested': {
+      const pause = state.pause?.by === 'human' ? state.pause : null;
+      return { ...state, sessionsLeft: event.data.max_sessions, pause };
+    }
+
+    case 'session.scheduled': {
+      const { step, phase } = event.data;
+      const begins = step === 'execute' && phase !== null && state.phaseBaseline?.phase !== phase;
+      return {
+        ...state,
+        work: { kind: 'session', ...event.data, number, hold: null },
+        phaseBaseline: begins ? { phase, tree: state.tree } : state.phaseBaseline,
+      };
+    }
+    case 'jobs.scheduled': {
+      const pending = { phase: event.data.phase, state: 'PENDING', partition: null, end: null };
+      const jobs = [...state.jobs, ...event.data.jobs.map((job) => ({ ...job, ...pending }))];
+      return { ...state, jobs, work: { kind: 'job', number, hold: null } };
+    }
+    case 'verification.scheduled':
+      return { ...state, work: { kind: 'verification', number, hold: null } };
+
+    case 'session.started':
+    case 'verification.started':
+      return hold(state, event);
+    case 'job.started': {
+      const running = { state: 'RUNNING', partition: event.data.partition };
+      const jobs = state.jobs.map((job) =>
+        job.id === event.data.job ? { ...job, ...running } : job,
+      );
+      return hold({ ...state, jobs }, event);
+    }
+    case 'session.metered': {
+      const { start, usage } = event.data;
+      const charged = { ...state, spent: spend(state.spent, usage) };
+      if (work?.hold?.start !== start) return charged;
+      const tokens = work.hold.tokens + tokensIn(usage);
+      return { ...charged, work: { ...work, hold: { ...work.hold, tokens } } };
+    }
+
+    case 'session.interrupted':
+    case 'job.interrupted':
+    case 'verification.interrupted':
+      return interrupt(state, event);
+    case 'session.finished':
+      return finishSession(state, event);
+    case 'job.finished':
+      return finishJob(state, event);
+    case 'verification.finished':
+      return finishVerification(state, event);
+
+    case 'checkpoint.opened': {
+      const next = upcoming(state);
+      if (next.kind !== 'checkpoint') return state;
+      return { ...state, checkpoint: { ...next, opened: number }, sessionsLeft: null };
+    }
+    case 'checkpoint.approved':
+      return checkpoint ? afterApproval(state, checkpoint, event) : state;
+    case 'checkpoint.rejected':
+      return checkpoint ? afterRejection(state, checkpoint, event) : state;
+
+    case 'comment.added': {
+      const comment = { number, actor, about: event.data.path, text: event.data.excerpt };
+      return { ...state, comments: [...state.comments, comment] };
+    }
+    case 'budget.changed': {
+      const { budgets } = event.data;
+      return { ...state, budgets, closing: state.closing && budgets };
+    }
+    case 'replication.paused':
+      return { ...state, pause: { by: 'human', reason: `Paused by ${actor}.` } };
+    case 'replication.resumed':
+      return { ...state, pause: null };
+
+    case 'replication.cancelled':
+      return end(state, 'abandoned', event.data.message ?? 'Cancelled.');
+    case 'replication.abandoned':
+      return end(state, 'abandoned', event.data.reason);
+    case 'replication.completed':
+      return end(state, 'completed', '');
+  }
+}
+
+function hold(
+  state: Replication,
+  event: ReplicationEvent<`${'session' | 'job' | 'verification'}.started`>,
+): Replication {
+  const taken = { start: event.number, instance: event.data.instance, time: event.time, tokens: 0 };
+  return { ...state, work: state.work && { ...state.work, hold: taken } };
+}
+
+function end(state: Replication, status: 'completed' | 'abandoned', reason: string): Replication {
+  return { ...dropWork(state), checkpoint: null, pause: null, end: { status, reason } };
+}

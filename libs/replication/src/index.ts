@@ -1,0 +1,11 @@
+export { modelBudgetSpent } from './budget.ts';
+export { commitText } from './commit-text.ts';
+export { due, isAtRest, startable, unfinishedJobs } from './due.ts';
+export { evolve } from './evolve.ts';
+export { claimChanges } from './frozen-claims.ts';
+export { DEFAULT_BOUNDS } from './moves.ts';
+export { narrate, stepTitle, type Narration } from './narration.ts';
+export { notOpen, objectTo } from './objections.ts';
+export { stateFile } from './state-file.ts';
+export type * from './state.ts';
+export * from './status.ts';

@@ -1,0 +1,140 @@
+import {
+  oneLine,
+  plural,
+  REPRODUCTION_PHASE,
+  type Fact,
+  type Outcome,
+  type Role,
+  type Step,
+} from '@replab/contracts';
+import { tokensIn } from './budget.ts';
+import type { Replication } from './state.ts';
+
+/** An event in words: the subject of its commit, and its line in a timeline. */
+export interface Narration {
+  readonly by: Role | 'init' | 'human' | 'lab';
+  readonly headline: string;
+  readonly detail: string;
+  readonly phase: string | null;
+}
+
+const OUTCOME_WORDS: Record<Outcome, string> = {
+  done: 'DONE',
+  failed: 'FAILED',
+  escalate: 'ESCALATED',
+  wait: 'WAITING FOR JOBS',
+  approve: 'APPROVED',
+  revise: 'REVISE',
+  'ask-human': 'ASKS A HUMAN',
+  retry: 'RETRY',
+  replan: 'REPLAN',
+  abandon: 'ABANDON',
+  accept: 'ACCEPT',
+  'major-revisions': 'MAJOR REVISIONS',
+  reject: 'REJECT',
+  invalid: 'NO USABLE RESULT',
+};
+
+/** "Plan", "Phase 2 (fit-models)", "Phase 2 review". */
+export function stepTitle(
+  { phases }: Pick<Replication, 'phases'>,
+  { step, phase }: { readonly step: Step; readonly phase: string | null },
+): string {
+  const place = phases.findIndex(({ id }) => id === phase) + 1;
+  const repairing = phase === REPRODUCTION_PHASE;
+  const name = repairing ? 'Repair of reproduce.sh' : `Phase ${place}`;
+  const titles: Record<Step, string> = {
+    plan: 'Plan',
+    workplan: 'Workplan',
+    execute: repairing ? name : `${name} (${phase ?? ''})`,
+    review: `${repairing ? 'Repair' : name} review`,
+    escalation: `${repairing ? 'Repair' : name} escalation`,
+    synthesis: 'Final report',
+    'peer-review': 'Peer review',
+  };
+  return titles[step];
+}
+
+/** Tells a fact, given the state before it. */
+export function narrate(before: Replication | undefined, fact: Fact): Narration {
+  const work = before?.work?.kind === 'session' ? before.work : undefined;
+  const title = before && work ? stepTitle(before, work) : 'Session';
+  const phase = before && 'phase' in before.next ? before.next.phase : null;
+  const tell = (by: Narration['by'], headline: string, detail = ''): Narration => ({
+    by,
+    headline: oneLine(headline, 100),
+    detail,
+    phase,
+  });
+  switch (fact.type) {
+    case 'replication.initialized':
+      return tell('init', `Replicate ${fact.data.paper.title}`, fact.data.scope);
+    case 'run.requested': {
+      const limit = fact.data.max_sessions;
+      return tell('human', limit === null ? 'Run' : `Run at most ${plural(limit, 'session')}`);
+    }
+    case 'session.scheduled':
+      return tell('lab', `${stepTitle(before ?? { phases: [] }, fact.data)} scheduled`);
+    case 'session.started': {
+      const attempt = work && work.attempt > 1 ? `, attempt ${work.attempt}` : '';
+      return tell(work?.role ?? 'lab', `${title} started${attempt}`);
+    }
+    case 'session.metered':
+      return tell('lab', `Model request: ${plural(tokensIn(fact.data.usage), 'token')}`);
+    case 'session.interrupted':
+      return tell('lab', `${title} interrupted`, fact.data.detail);
+    case 'session.finished': {
+      const { outcome, grade, summary } = fact.data;
+      const words = `${OUTCOME_WORDS[outcome]}${grade ? ` (${grade})` : ''}`;
+      return tell(work?.role ?? 'lab', `${title}: ${words}`, summary);
+    }
+    case 'jobs.scheduled':
+      return tell('lab', `${plural(fact.data.jobs.length, 'job')} scheduled`);
+    case 'job.started':
+      return tell('lab', `Job ${fact.data.job} started`);
+    case 'job.interrupted':
+      return tell('lab', 'Job interrupted', fact.data.detail);
+    case 'job.finished':
+      return tell('lab', `Job ${fact.data.job}: ${fact.data.state}`);
+    case 'verification.scheduled':
+      return tell('lab', 'Verification scheduled');
+    case 'verification.started':
+      return tell('lab', 'Verification started');
+    case 'verification.interrupted':
+      return tell('lab', 'Verification interrupted', fact.data.detail);
+    case 'verification.finished': {
+      const { result, measurements } = fact.data;
+      const verdicts = measurements.map(({ claim, verdict }) => `${claim}: ${verdict}`);
+      return tell('lab', `Verification: ${result.toUpperCase()}`, verdicts.join(', '));
+    }
+    case 'checkpoint.opened':
+      return tell('lab', `Checkpoint ${fact.data.checkpoint}: OPEN`, fact.data.reason);
+    case 'checkpoint.approved': {
+      const { checkpoint, edited, message } = fact.data;
+      const edits = edited.length > 0 ? `, with edits to ${edited.join(', ')}` : '';
+      return tell('human', `Checkpoint ${checkpoint}: APPROVED${edits}`, message);
+    }
+    case 'checkpoint.rejected':
+      return tell('human', `Checkpoint ${fact.data.checkpoint}: REJECTED`, fact.data.message);
+    case 'comment.added':
+      return tell('human', `Comment: ${fact.data.path}`, oneLine(fact.data.excerpt));
+    case 'budget.changed': {
+      const { tokens, compute_hours, cost_usd } = fact.data.budgets;
+      const cost = cost_usd === null ? '' : `, $${cost_usd}`;
+      return tell(
+        'human',
+        `Budgets: ${plural(tokens, 'token')}, ${compute_hours} GPU-hours${cost}`,
+      );
+    }
+    case 'replication.paused':
+      return tell('human', 'Paused');
+    case 'replication.resumed':
+      return tell('human', 'Resumed');
+    case 'replication.cancelled':
+      return tell('human', 'Cancelled', fact.data.message);
+    case 'replication.completed':
+      return tell('lab', `Completed: ${fact.data.result.toUpperCase()}`);
+    case 'replication.abandoned':
+      return tell('lab', 'Abandoned', fact.data.reason);
+  }
+}

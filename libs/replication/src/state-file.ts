@@ -1,0 +1,55 @@
+import { stringify } from 'smol-toml';
+import { unfinishedJobs } from './due.ts';
+import type { Replication } from './state.ts';
+import {
+  agentName,
+  budgetFigures,
+  currentPhase,
+  currentRole,
+  requiredCheckpoints,
+  statusOf,
+} from './status.ts';
+
+const HEADER = '# Written by replab from its event log. Edits here have no effect.\n\n';
+
+/** The text of `.replication-state.toml`. TOML has no null, so an unknown value has no key. */
+export function stateFile(state: Replication): string {
+  const pendingJobs = unfinishedJobs(state).map(
+    ({ id, phase, state: status, partition }) =>
+      [`job_${id}`, { phase, status, partition }] as const,
+  );
+  const verdicts = state.verification?.measurements ?? [];
+  const tables = {
+    project: {
+      name: state.name,
+      status: statusOf(state),
+      paper: state.paper.title,
+      scope: state.scope,
+      tags: state.tags,
+      agent: agentName(state),
+      involvement: state.involvement,
+      created: state.createdAt,
+      updated: state.updatedAt,
+      event: state.number,
+      result: state.verification?.result,
+    },
+    execution: {
+      current_phase: currentPhase(state) ?? '',
+      current_role: currentRole(state) ?? '',
+      phases_planned: state.phases.map(({ id }) => id),
+      phases_completed: state.completedPhases,
+      round: state.round,
+      sessions: state.sessions.length,
+    },
+    pending_jobs: Object.fromEntries(pendingJobs),
+    budgets: budgetFigures(state),
+    checkpoints: {
+      required: requiredCheckpoints(state),
+      awaiting_approval: state.checkpoint !== null,
+      open: state.checkpoint?.id,
+    },
+    verdicts: Object.fromEntries(verdicts.map(({ claim, verdict }) => [claim, verdict])),
+    peer_review: state.peerReview,
+  };
+  return `${HEADER}${stringify(tables).trimEnd()}\n`;
+}

@@ -1,0 +1,227 @@
+import type {
+  Actor,
+  Budgets,
+  Claim,
+  Commit,
+  Digest,
+  EventData,
+  Grade,
+  InterruptionCause,
+  JobRequest,
+  Measurement,
+  Outcome,
+  PathProblem,
+  Phase,
+  ReplicationEvent,
+  Result,
+  Step,
+} from '@replab/contracts';
+
+/** Why a human is needed. Each topic but `phase` is also the id of its checkpoint. */
+export type Topic = 'plan' | 'phase' | 'final' | 'claims' | 'budget' | 'help';
+
+export interface Checkpoint {
+  readonly kind: 'checkpoint';
+  readonly id: string;
+  readonly topic: Topic;
+  readonly reason: string;
+  /** Where the replication goes once a human approves. */
+  readonly approved: Next;
+  /** At `claims`, the changed claims that wait for the decision. */
+  readonly proposed?: readonly Claim[];
+}
+
+/** Where a replication stands. It moves only when work finishes or a human decides. */
+export type Next =
+  | { readonly kind: 'session'; readonly step: Step; readonly phase: string | null }
+  | { readonly kind: 'jobs'; readonly phase: string; readonly requests: readonly JobRequest[] }
+  | { readonly kind: 'verification' }
+  | Checkpoint
+  | { readonly kind: 'completion' }
+  | { readonly kind: 'abandonment'; readonly reason: string };
+
+/** A process's hold on scheduled work. Only its holder's result is accepted. */
+export interface Hold {
+  /** The number of the event that started the work. */
+  readonly start: number;
+  readonly instance: string;
+  readonly time: string;
+  readonly tokens: number;
+}
+
+/** Work that the gate has scheduled. There is at most one piece at a time. */
+export type Work = { readonly number: number; readonly hold: Hold | null } & (
+  | ({ readonly kind: 'session' } & EventData<'session.scheduled'>)
+  | { readonly kind: 'job' }
+  | { readonly kind: 'verification' }
+);
+
+export interface Session extends EventData<'session.scheduled'> {
+  readonly start: number;
+  readonly outcome: Outcome;
+  readonly summary: string;
+  readonly startedAt: string;
+  readonly endedAt: string;
+  readonly tokens: number;
+  readonly tree: Digest;
+  readonly transcript: Digest;
+  readonly dropped: readonly PathProblem[];
+  readonly unrendered: readonly PathProblem[];
+}
+
+export interface Job extends JobRequest {
+  readonly id: string;
+  readonly phase: string;
+  readonly state: string;
+  readonly partition: string | null;
+  readonly end: (Omit<EventData<'job.finished'>, 'commit'> & { readonly number: number }) | null;
+}
+
+export interface Verification {
+  readonly number: number;
+  readonly result: Result;
+  readonly measurements: readonly Measurement[];
+  readonly logTail: string;
+  readonly unrendered: readonly PathProblem[];
+}
+
+/** Something a human said: a comment, or the message of a decision. */
+export interface Remark {
+  readonly number: number;
+  readonly actor: Actor;
+  /** A comment's path, or words such as "rejected plan". */
+  readonly about: string;
+  readonly text: string;
+}
+
+export interface Deviation {
+  readonly number: number;
+  readonly actor: Actor;
+  readonly changes: readonly string[];
+}
+
+export interface Spent {
+  /** Input, cache writes and output. */
+  readonly tokens: number;
+  readonly cacheReadTokens: number;
+  readonly costUsd: number;
+  readonly computeHours: number;
+}
+
+/** How often each bounded loop has gone round since it last made progress. */
+export interface Loops {
+  /** Failed, invalid and revised attempts at the current phase. */
+  readonly strikes: number;
+  /** Invalid sessions in a row, at any step but `execute`. */
+  readonly invalid: number;
+  readonly waits: number;
+  readonly escalations: number;
+  readonly replans: number;
+  readonly repairs: number;
+  readonly faults: number;
+  readonly losses: number;
+}
+
+export interface DatedCommit extends Commit {
+  readonly number: number;
+  readonly time: string;
+}
+
+type Charter = Omit<EventData<'replication.initialized'>, 'commit' | 'budgets'>;
+
+/** Everything that is known of a replication, as of event `number`. */
+export interface Replication extends Readonly<Charter> {
+  readonly number: number;
+  readonly createdAt: string;
+  readonly updatedAt: string;
+  readonly tree: Digest;
+  /** The repository's whole history, oldest first. */
+  readonly commits: readonly [DatedCommit, ...DatedCommit[]];
+
+  readonly next: Next;
+  readonly work: Work | null;
+  readonly checkpoint: (Checkpoint & { readonly opened: number }) | null;
+  readonly pause: { readonly by: 'human' | 'lab'; readonly reason: string } | null;
+  readonly end: { readonly status: 'completed' | 'abandoned'; readonly reason: string } | null;
+  /** How many more sessions `run --max-sessions` allows; null for no limit. */
+  readonly sessionsLeft: number | null;
+  readonly loops: Loops;
+  readonly interruption: {
+    readonly cause: InterruptionCause;
+    readonly detail: string;
+    readonly time: string;
+  } | null;
+
+  /** 1, and one more for each rejection of `final`. */
+  readonly round: number;
+  readonly phases: readonly Phase[];
+  readonly completedPhases: readonly string[];
+  /** The tree before the current phase's first session; its review sees all changes since. */
+  readonly phaseBaseline: { readonly phase: string; readonly tree: Digest } | null;
+  readonly sessions: readonly Session[];
+  readonly jobs: readonly Job[];
+  readonly comments: readonly Remark[];
+  readonly decisions: readonly Remark[];
+
+  readonly claims: readonly Claim[];
+  /** Once the claims are frozen, a tree whose claims file gives exactly `claims`. */
+  readonly frozenIn: Digest | null;
+  readonly deviations: readonly Deviation[];
+  readonly verification: Verification | null;
+  readonly peerReview: { readonly verdict: Outcome; readonly grade: Grade | null } | null;
+
+  readonly budgets: Budgets;
+  readonly spent: Spent;
+  /** After `budget` was rejected: the limits within which to report on what there is. */
+  readonly closing: Budgets | null;
+
+  /** Events that are in the log but count for nothing, such as an unsigned approval. */
+  readonly ignored: readonly { readonly number: number; readonly reason: string }[];
+}
+
+export const NO_LOOPS: Loops = {
+  strikes: 0,
+  invalid: 0,
+  waits: 0,
+  escalations: 0,
+  replans: 0,
+  repairs: 0,
+  faults: 0,
+  losses: 0,
+};
+
+export function initialState(event: ReplicationEvent<'replication.initialized'>): Replication {
+  const { commit, ...charter } = event.data;
+  return {
+    ...charter,
+    number: event.number,
+    createdAt: event.time,
+    updatedAt: event.time,
+    tree: commit.tree,
+    commits: [{ ...commit, number: event.number, time: event.time }],
+    next: { kind: 'session', step: 'plan', phase: null },
+    work: null,
+    checkpoint: null,
+    pause: null,
+    end: null,
+    sessionsLeft: null,
+    loops: NO_LOOPS,
+    interruption: null,
+    round: 1,
+    phases: [],
+    completedPhases: [],
+    phaseBaseline: null,
+    sessions: [],
+    jobs: [],
+    comments: [],
+    decisions: [],
+    claims: [],
+    frozenIn: null,
+    deviations: [],
+    verification: null,
+    peerReview: null,
+    spent: { tokens: 0, cacheReadTokens: 0, costUsd: 0, computeHours: 0 },
+    closing: null,
+    ignored: [],
+  };
+}

@@ -1,0 +1,71 @@
+import { STEPS, WORKPLAN_PHASE, type Role, type Status, type Step } from '@replab/contracts';
+import type { Replication } from './state.ts';
+
+const STATUS_BY_STEP: Record<Step, Status> = {
+  plan: 'planning',
+  workplan: 'executing',
+  execute: 'executing',
+  review: 'executing',
+  escalation: 'executing',
+  synthesis: 'reviewing',
+  'peer-review': 'reviewing',
+};
+
+export function statusOf(state: Replication): Status {
+  if (state.end) return state.end.status;
+  if (state.pause) return 'paused';
+  if (state.checkpoint) return 'awaiting_approval';
+  if (state.next.kind === 'jobs') return 'waiting_for_jobs';
+  if (state.next.kind === 'verification') return 'verifying';
+  const { step } = state.next.kind === 'session' ? state.next : (state.sessions.at(-1) ?? {});
+  return STATUS_BY_STEP[step ?? 'plan'];
+}
+
+/** The phase in hand; outside the phases, the step or the checkpoint. Null at the end. */
+export function currentPhase({ end, next }: Replication): string | null {
+  if (end) return null;
+  switch (next.kind) {
+    case 'session':
+      return next.phase ?? (next.step === 'workplan' ? WORKPLAN_PHASE : next.step);
+    case 'jobs':
+      return next.phase;
+    case 'verification':
+      return 'verification';
+    case 'checkpoint':
+      return next.id;
+    default:
+      return null;
+  }
+}
+
+/** Whose turn it is. Null at the end. */
+export function currentRole(state: Replication): Role | 'human' | 'lab' | null {
+  if (state.end) return null;
+  if (state.checkpoint || state.next.kind === 'checkpoint') return 'human';
+  return state.next.kind === 'session' ? STEPS[state.next.step].role : 'lab';
+}
+
+/** The checkpoints that the level of involvement asks for, as far as the phases are known. */
+export function requiredCheckpoints({ involvement, phases }: Replication): string[] {
+  if (involvement === 'autonomous') return [];
+  return ['plan', ...(involvement === 'every-phase' ? phases.map(({ id }) => id) : []), 'final'];
+}
+
+/** The budgets under the keys that the state file and `status --json` share. */
+export function budgetFigures({ budgets, spent }: Replication) {
+  const rounded = (value: number) => Number(value.toFixed(6));
+  return {
+    total_token_budget: budgets.tokens,
+    tokens_used: spent.tokens,
+    cache_read_tokens: spent.cacheReadTokens,
+    total_compute_hours: budgets.compute_hours,
+    compute_hours_used: rounded(spent.computeHours),
+    total_cost_budget: budgets.cost_usd,
+    cost_used: rounded(spent.costUsd),
+  };
+}
+
+/** "claude-code", or "command:NAME". */
+export function agentName({ agent }: Pick<Replication, 'agent'>): string {
+  return agent.driver === 'command' ? `command:${agent.name}` : agent.driver;
+}
