@@ -8,7 +8,7 @@ type Json = any;
 
 export interface ScriptRequest {
   system: string;
-  /** Every text block of the first user message; Claude Code puts notes of its own among them. */
+  /** Every text block of the first user message. The session's brief is in it, but not alone. */
   firstUserText: string;
   tools: string[];
   /** Assistant turns so far in this conversation. */
@@ -113,7 +113,10 @@ function summarise(body: Json): ScriptRequest {
   return {
     system: textOf(body.system),
     firstUserText: textOf(fromUser[0]?.content),
-    tools: (body.tools ?? []).map((tool: Json) => tool.name),
+    // Claude Code adds a placeholder that cannot be called.
+    tools: (body.tools ?? [])
+      .map((tool: Json) => tool.name)
+      .filter((name: string) => name !== 'DeferredToolPlaceholder'),
     turn: messages.filter((message) => message.role === 'assistant').length,
     lastToolResult: result && { text: textOf(result.content), isError: result.is_error === true },
     body,

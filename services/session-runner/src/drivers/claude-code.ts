@@ -31,6 +31,8 @@ const ENV = {
   IS_SANDBOX: '1',
   // The brief quotes humans and other agents, and an "@path" of theirs must stay text.
   CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
+  // The lab makes the commits.
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
   // A session ends with its agent's last word, and would take a background command down with it.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   // Both are under the 30 minutes of silence after which, by default, a session counts as hung.
@@ -40,6 +42,9 @@ const ENV = {
 
 /** The shell only opens the brief as standard input, so its size and its words do not matter. */
 const WITH_BRIEF = ['/bin/sh', '-c', `exec "$@" < ${INSIDE.brief}`, 'sh'] as const;
+
+/** Standard input is joined to this, so a brief that starts with "/" is not taken for a command. */
+const OPENING = `Your brief follows. It is also in ${INSIDE.brief}.`;
 
 /** Anthropic's Claude Code CLI. With no `model`, it chooses its own default. */
 export function claudeCode(options: { model: string | undefined }): Driver {
@@ -53,6 +58,7 @@ export function claudeCode(options: { model: string | undefined }): Driver {
         ...WITH_BRIEF,
         PROGRAM,
         '--print',
+        OPENING,
         '--output-format=stream-json',
         '--verbose',
         '--no-session-persistence',

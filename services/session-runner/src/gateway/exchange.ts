@@ -51,13 +51,17 @@ export class Exchange {
     } catch (error) {
       if (this.aborter.signal.aborted) return;
       const reason = oneLine(conceal(explain(error) || (errorCode(error) ?? ''), this.key));
-      await this.fail(`The connection to the model's API failed (${reason}).`, {});
+      await this.fail(`The connection to the model's API failed (${reason}).`, {
+        worthRetrying: true,
+      });
     } finally {
       await this.charge();
     }
   }
 
   abort(): void {
+    // A response queued behind another on its connection never hears that the connection closed.
+    this.clientLeft.abort();
     this.aborter.abort();
   }
 
@@ -121,11 +125,11 @@ export class Exchange {
     await once(this.response, 'drain', { signal: this.clientLeft.signal }).catch(() => undefined);
   }
 
-  private async fail(detail: string, headers: Record<string, string> = NO_RETRY): Promise<void> {
+  private async fail(detail: string, { worthRetrying = false } = {}): Promise<void> {
     await this.charge();
     this.account?.report(fault(detail));
     if (this.response.headersSent) this.response.destroy();
-    else sendError(this.response, 502, detail, headers);
+    else sendError(this.response, { status: 502, message: detail, worthRetrying });
   }
 
   private async charge(): Promise<void> {

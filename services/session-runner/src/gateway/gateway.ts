@@ -1,3 +1,4 @@
+import { randomBytes, randomInt, timingSafeEqual } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { explain, formatBytes, oneLine, type Settings, type Usage } from '@replab/contracts';
@@ -7,17 +8,39 @@ import { costOf } from './prices.ts';
 import { fault, type Trouble } from './trouble.ts';
 import { UpstreamClient } from './upstream-client.ts';
 import type { Upstream } from './upstream.ts';
-import { MAX_BODY_BYTES, readBody, sendError } from './wire.ts';
+import { MAX_BODY_BYTES, readBody, sendError, type Rejection } from './wire.ts';
 
 export type { Trouble } from './trouble.ts';
 export { upstreamFrom, type Upstream } from './upstream.ts';
 
-const PORT = 18_471;
+/** Below the ports that Linux hands out by itself. */
+const FIRST_PORT = 20_000;
+const PORT_COUNT = 12_000;
+let nextPortOffset = randomInt(PORT_COUNT);
+
 const MAX_CONNECTIONS = 64;
 /** This bounds memory, and also how many requests can be under way when a budget runs out. */
 export const MAX_OPEN_REQUESTS = 8;
 
 const SERVED = /^\/v1\/messages(?<free>\/count_tokens)?(?:\?|$)/;
+
+const NOT_SERVED: Rejection = {
+  status: 404,
+  message: 'The gateway serves only POST /v1/messages and /v1/messages/count_tokens.',
+};
+const NOT_THIS_SESSION: Rejection = {
+  status: 401,
+  message: "Send the session's ANTHROPIC_API_KEY as x-api-key.",
+};
+const TOO_MANY: Rejection = {
+  status: 429,
+  message: `A session may have ${MAX_OPEN_REQUESTS} requests open. Wait for one to end.`,
+  worthRetrying: true,
+};
+const TOO_LARGE: Rejection = {
+  status: 413,
+  message: `A request may hold ${formatBytes(MAX_BODY_BYTES)} at most.`,
+};
 
 const BUDGET_SPENT: Trouble = { cause: 'budget', detail: 'The budget for the model is spent.' };
 const NO_KEY: Trouble = {
@@ -35,10 +58,13 @@ export interface GatewayOptions {
 
 /** One session's only way to the model. It adds the real key, meters, and holds the budget. */
 export class Gateway implements LoopbackService {
-  readonly port: number = PORT;
+  // A sandbox that shares the host's network has its gateway on the host's loopback. So each takes
+  // a port of its own, and a stand-in key that the machine's other users cannot guess.
+  private readonly standIn = `stand-in-${randomBytes(16).toString('hex')}`;
+  readonly port: number = FIRST_PORT + (nextPortOffset++ % PORT_COUNT);
   readonly env: Record<string, string> = {
-    ANTHROPIC_BASE_URL: `http://127.0.0.1:${PORT}`,
-    ANTHROPIC_API_KEY: 'stand-in-for-the-key-that-the-gateway-holds',
+    ANTHROPIC_BASE_URL: `http://127.0.0.1:${this.port}`,
+    ANTHROPIC_API_KEY: this.standIn,
   };
 
   private readonly client: UpstreamClient | undefined;
@@ -54,6 +80,9 @@ export class Gateway implements LoopbackService {
   // The sandbox's end decides when an idle connection closes, so that no request races a close.
   private readonly server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     const served = this.serve(request, response)
+      .then((rejection) => {
+        if (rejection) sendError(response, rejection);
+      })
       .catch(() => void response.destroy())
       .finally(() => this.requests.delete(served));
     this.requests.add(served);
@@ -105,39 +134,37 @@ export class Gateway implements LoopbackService {
     await Promise.all([this.client?.close(), ...this.requests]);
   }
 
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  /** Passes the request on and resolves when its reply has ended, or says why it will not. */
+  private async serve(
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<Rejection | undefined> {
     const path = request.url ?? '';
     const route = request.method === 'POST' ? SERVED.exec(path) : null;
-    if (!route) {
-      const message = 'The gateway serves only POST /v1/messages and /v1/messages/count_tokens.';
-      return sendError(response, 404, message);
-    }
-    if (this.requests.size >= MAX_OPEN_REQUESTS) {
-      const message = `A session may have ${MAX_OPEN_REQUESTS} requests open. Wait for one to end.`;
-      return sendError(response, 429, message, { 'retry-after': '1' });
-    }
+    if (!route) return NOT_SERVED;
+    if (!isSame(String(request.headers['x-api-key']), this.standIn)) return NOT_THIS_SESSION;
+    if (this.requests.size >= MAX_OPEN_REQUESTS) return TOO_MANY;
     const body = await bodyOf(request);
-    if (!body) {
-      return sendError(response, 413, `A request may hold ${formatBytes(MAX_BODY_BYTES)} at most.`);
-    }
+    if (!body) return TOO_LARGE;
 
     // The budget is checked last, so that a request sent slowly cannot rely on an old total.
     await this.recorded;
-    if (this.closed || response.destroyed) return;
-    if (this.unrecorded) return sendError(response, 503, this.unrecorded.detail);
-    if (!this.options.hasBudget()) return this.refuse(response, 402, BUDGET_SPENT);
-    if (!this.client) return this.refuse(response, 401, NO_KEY);
+    if (this.closed || response.destroyed) return undefined;
+    if (this.unrecorded) return { status: 503, message: this.unrecorded.detail };
+    if (!this.options.hasBudget()) return this.refuse(402, BUDGET_SPENT);
+    if (!this.client) return this.refuse(401, NO_KEY);
     this.refused = undefined;
 
     const account = route.groups?.['free'] ? undefined : this.account;
     const exchange = new Exchange(this.client, response, account);
     this.exchanges.add(exchange);
     await exchange.run(path, request.headers, body).finally(() => this.exchanges.delete(exchange));
+    return undefined;
   }
 
-  private refuse(response: ServerResponse, status: 401 | 402, trouble: Trouble): void {
+  private refuse(status: Rejection['status'], trouble: Trouble): Rejection {
     this.refused = trouble;
-    sendError(response, status, trouble.detail);
+    return { status, message: trouble.detail };
   }
 }
 
@@ -147,4 +174,9 @@ async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
   const body = await readBody(request.iterator({ destroyOnReturn: false }));
   request.resume();
   return body;
+}
+
+function isSame(given: string, secret: string): boolean {
+  const [one, other] = [Buffer.from(given), Buffer.from(secret)];
+  return one.length === other.length && timingSafeEqual(one, other);
 }

@@ -16,14 +16,22 @@ const ERROR_TYPES = {
   503: 'api_error',
 } as const;
 
-/** Answers with an error of the gateway's own, in the shape that the Messages API gives them. */
+/** An error of the gateway's own. */
+export interface Rejection {
+  readonly status: keyof typeof ERROR_TYPES;
+  readonly message: string;
+  readonly worthRetrying?: boolean;
+}
+
+/** Answers in the shape that the Messages API gives its errors. */
 export function sendError(
   response: ServerResponse,
-  status: keyof typeof ERROR_TYPES,
-  message: string,
-  headers: Readonly<Record<string, string>> = NO_RETRY,
+  { status, message, worthRetrying }: Rejection,
 ): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers });
+  response.writeHead(status, {
+    'content-type': 'application/json',
+    ...(!worthRetrying && NO_RETRY),
+  });
   response.end(JSON.stringify({ type: 'error', error: { type: ERROR_TYPES[status], message } }));
 }
 
