@@ -1,8 +1,10 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { HOST_NETWORK_OPTIONS, hostSystemOptions } from './host-system.ts';
+import { inheritedDescriptors } from './inherited-descriptors.ts';
 import { HOSTNAME } from './interior.ts';
 import { OutputBuffer } from './output-buffer.ts';
 import { openOutputPipes, type OutputPipes } from './output-pipes.ts';
@@ -19,28 +21,38 @@ const STARTED_FD = 5;
  */
 const INIT = `echo >&${STARTED_FD} || exit; exec ${STARTED_FD}>&-; ${INIT_SCRIPT}`;
 
+interface Host {
+  readonly program: string;
+  readonly system: readonly string[];
+  readonly inherited: readonly number[];
+}
+
 /** Sandboxes on the host's own system folders, by the `bwrap` at `program`. */
 export async function bubblewrapRuntime(program: string): Promise<Runtime> {
-  const system = await hostSystemOptions();
+  const host = {
+    program,
+    system: await hostSystemOptions(),
+    inherited: await inheritedDescriptors(),
+  };
   return {
     name: 'bubblewrap',
     image: null,
     user: USER,
     sharesHostNetwork: true,
     path: SYSTEM_PATH,
-    execute: (launch) => execute(program, system, launch),
+    execute: (launch) => execute(host, launch),
     // These sandboxes die with their owner, so none is ever left.
     sweep: () => Promise.resolve(),
   };
 }
 
-async function execute(program: string, system: string[], launch: Launch): Promise<number> {
+async function execute(host: Host, launch: Launch): Promise<number> {
   const complaint = new OutputBuffer(4096);
   const pipes = await openOutputPipes(launch.folder, (chunk, stream) => {
     if (stream === 'stderr') complaint.append(chunk);
     launch.onOutput(chunk, stream);
   });
-  const { started, exitCode, signal } = await contain(program, system, launch, pipes).finally(() =>
+  const { started, exitCode, signal } = await contain(host, launch, pipes).finally(() =>
     pipes.drain(),
   );
   if (exitCode === null) throw new Error(`bubblewrap was ended by ${signal ?? 'a signal'}.`);
@@ -50,15 +62,8 @@ async function execute(program: string, system: string[], launch: Launch): Promi
   return exitCode;
 }
 
-async function contain(program: string, system: string[], launch: Launch, pipes: OutputPipes) {
-  const words = ['--args', String(OPTIONS_FD), '/bin/sh', '-c', INIT, 'sh', ...launch.command];
-  const child = spawn(program, words, {
-    env: {},
-    cwd: '/',
-    // Ctrl-C is for the lab, which decides what becomes of its runs.
-    detached: true,
-    stdio: ['ignore', pipes.stdout, pipes.stderr, 'pipe', 'pipe', 'pipe'],
-  });
+async function contain(host: Host, launch: Launch, pipes: OutputPipes) {
+  const child = start(host, launch, pipes);
   await once(child, 'spawn');
   const closed = once(child, 'close');
   const channel = (descriptor: number): Socket => {
@@ -69,7 +74,7 @@ async function contain(program: string, system: string[], launch: Launch, pipes:
   };
 
   // Options go by descriptor, so that `ps` shows other users none of the variables.
-  const list = [...system, ...options(launch)];
+  const list = [...host.system, ...options(launch)];
   channel(OPTIONS_FD)
     .resume()
     .end(`${list.join('\0')}\0`);
@@ -89,6 +94,22 @@ async function contain(program: string, system: string[], launch: Launch, pipes:
   if (launch.kill.aborted) kill();
   await closed;
   return { started: (await greeting) !== '', exitCode: child.exitCode, signal: child.signalCode };
+}
+
+function start({ program, inherited }: Host, launch: Launch, pipes: OutputPipes): ChildProcess {
+  const stdio: StdioOptions = ['ignore', pipes.stdout, pipes.stderr, 'pipe', 'pipe', 'pipe'];
+  // Node cannot close a descriptor in a child, but it can put another in its place.
+  const nothing = openSync('/dev/null', 'r');
+  while (stdio.length <= Math.max(...inherited)) {
+    stdio.push(inherited.includes(stdio.length) ? nothing : 'ignore');
+  }
+  const words = ['--args', String(OPTIONS_FD), '/bin/sh', '-c', INIT, 'sh', ...launch.command];
+  try {
+    // Detached, because Ctrl-C is for the lab, which decides what becomes of its runs.
+    return spawn(program, words, { env: {}, cwd: '/', detached: true, stdio });
+  } finally {
+    closeSync(nothing);
+  }
 }
 
 function options({ directNetwork, mounts, env, workdir }: Launch): string[] {
