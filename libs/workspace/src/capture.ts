@@ -26,6 +26,8 @@ export interface CaptureOptions {
   readonly accept?: ((path: string) => string | undefined) | undefined;
   /** Look only at these relative files or folders; the rest of `base` stays as it is. */
   readonly only?: readonly string[] | undefined;
+  /** Relative files or folders that are neither looked into nor reported. */
+  readonly ignore?: readonly string[] | undefined;
 }
 
 export interface Capture {
@@ -45,7 +47,7 @@ export async function capture(
 ): Promise<Capture> {
   const { base = new Map<string, TreeEntry>(), accept = () => undefined, only = [TOP] } = options;
   const scope = outermost(only);
-  const { found, skipped } = await Survey.of(folder, [...scope]);
+  const { found, skipped } = await Survey.of(folder, [...scope], new Set(options.ignore));
   const dropped = new Map(skipped);
   const changes = new Map<string, TreeEntry | null>();
 

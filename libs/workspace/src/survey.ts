@@ -34,13 +34,20 @@ export class Survey {
   private entriesSeen = 0;
   private bytes = 0;
 
-  private constructor(private readonly folder: string) {}
+  private constructor(
+    private readonly folder: string,
+    private readonly ignored: ReadonlySet<string>,
+  ) {}
 
   /** `paths` are relative to the folder, and none lies under another. */
-  static async of(folder: string, paths: readonly string[]): Promise<Survey> {
+  static async of(
+    folder: string,
+    paths: readonly string[],
+    ignored: ReadonlySet<string>,
+  ): Promise<Survey> {
     // A missing folder is the caller's mistake, and must not pass for an empty one.
     if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder.`);
-    const survey = new Survey(folder);
+    const survey = new Survey(folder, ignored);
     for (const path of paths) await survey.start(path);
     while (survey.unlisted.length > 0) {
       const children: string[] = [];
@@ -84,7 +91,7 @@ export class Survey {
   }
 
   private async visit(path: string): Promise<void> {
-    if (isNoise(path)) return this.skip(path, null);
+    if (isNoise(path) || this.ignored.has(path)) return this.skip(path, null);
     const problem = nameProblem(path);
     if (problem !== undefined) return this.skip(path, problem);
     if (parentsOf(path).length >= MAX_TREE_LEVELS) throw tooDeep(path);
