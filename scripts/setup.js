@@ -1,0 +1,20 @@
+// Makes a fresh clone ready to use. It runs before any dependency is installed, so it has none.
+import { fileURLToPath } from 'node:url';
+import { compile } from './setup/compile.js';
+import { ensureNodeModules } from './setup/node-modules.js';
+import { checkNodeVersion } from './setup/node-version.js';
+import { say, SetupError } from './setup/report.js';
+import { ensureSystemTools } from './setup/system-tools.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+try {
+  checkNodeVersion(root);
+  ensureSystemTools();
+  const installed = ensureNodeModules(root);
+  compile(root, { announce: installed });
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  say(error.message);
+  process.exitCode = error.exitCode;
+}
