@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
@@ -70,8 +71,8 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
 async function dial({ url, reconnect }: BusOptions): Promise<NatsConnection> {
   const addresses = url.split(',').map((text) => parseAddress(text.trim()));
   const servers = addresses.map(({ protocol, host }) => `${protocol}//${host}`);
-  const user = decodeURIComponent(addresses[0]?.username ?? '');
-  const pass = decodeURIComponent(addresses[0]?.password ?? '');
+  const user = unescape(addresses[0]?.username ?? '');
+  const pass = unescape(addresses[0]?.password ?? '');
   try {
     return await connect({
       servers,

@@ -5,15 +5,7 @@ import {
   type JetStreamManager,
 } from '@nats-io/jetstream';
 import { formatBytes, NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
-import {
-  parseEnvelope,
-  seal,
-  unseal,
-  type Draft,
-  type Link,
-  type SealedEvent,
-  type Signer,
-} from './sealing.ts';
+import { seal, unseal, type Draft, type Link, type SealedEvent, type Signer } from './sealing.ts';
 import { isConflict, LOG_PREFIX, LOG_STREAM } from './streams.ts';
 
 /** One history in the log. Each has a NATS subject of its own. */
@@ -52,6 +44,7 @@ export class EventLog {
     draft: Draft,
     signer?: Signer,
   ): Promise<StoredEvent | undefined> {
+    const subject = subjectOf(history);
     const event = seal(draft, history.name, head, signer);
     if (event.bytes.length > MAX_EVENT_BYTES) {
       throw new Refusal(
@@ -63,7 +56,7 @@ export class EventLog {
     const expect = { lastSubjectSequence: head?.sequence ?? 0 };
     for (let attempt = 1; ; attempt++) {
       try {
-        const { seq } = await this.client.publish(subjectOf(history), event.bytes, { expect });
+        const { seq } = await this.client.publish(subject, event.bytes, { expect });
         return { ...event, sequence: seq };
       } catch (error) {
         if (isConflict(error)) {
@@ -83,7 +76,7 @@ export class EventLog {
     const last = await this.manager.streams.getMessage(LOG_STREAM, { last_by_subj: subject });
     if (!last || last.seq <= (head?.sequence ?? 0)) return [];
     // A reader is mostly one event behind, and then it needs no consumer.
-    if (head && parseEnvelope(last.data)?.previous === head.digest) {
+    if (last.seq === (await this.sequenceAfter(subject, head))) {
       return [{ ...unseal(last.data, history.name, head), sequence: last.seq }];
     }
 
@@ -136,6 +129,11 @@ export class EventLog {
     // It fails only with the connection, whose owner hears of that from `Bus.closed`.
     following.catch(() => undefined);
     return { stop };
+  }
+
+  private async sequenceAfter(subject: string, head?: Head): Promise<number | undefined> {
+    const next = { seq: (head?.sequence ?? 0) + 1, next_by_subj: subject };
+    return (await this.manager.streams.getMessage(LOG_STREAM, next))?.seq;
   }
 
   /** An ordered consumer, which picks up where it was after a reconnection. */

@@ -3,6 +3,7 @@ import {
   KEY_ENROLLED,
   KeyEnrolled,
   KeyRole,
+  Refusal,
   SCHEMA_VERSION,
   type Actor,
   type Digest,
@@ -27,6 +28,13 @@ export class Keyring {
 
   /** A signer for this key, which is enrolled if it is new. */
   async enrol(role: KeyRole, actor: Actor, key: KeyObject): Promise<Signer> {
+    if (key.asymmetricKeyType !== 'ed25519') {
+      throw new Refusal(
+        'bad-settings',
+        `The ${role} key is not an Ed25519 key.`,
+        'Move its file away, and replab will make a new one.',
+      );
+    }
     const publicKey = createPublicKey(key);
     while (true) {
       const head = await this.refresh(role);
@@ -53,11 +61,19 @@ export class Keyring {
   /** The role of the enrolled key that signed an event, if one did. */
   async signerRole(event: SealedEvent): Promise<KeyRole | undefined> {
     const { signer } = event.envelope;
-    if (signer === undefined) return undefined;
-    if (!this.keys.has(signer))
-      await Promise.all(KeyRole.options.map((role) => this.refresh(role)));
-    const key = this.keys.get(signer);
+    const key = signer === undefined ? undefined : await this.find(signer);
     return key && isSignedWith(event, key.publicKey) ? key.role : undefined;
+  }
+
+  /** The role that readers will see in what this signer signs, if any. */
+  async roleOf({ id, key }: Signer): Promise<KeyRole | undefined> {
+    const enrolled = await this.find(id);
+    return enrolled?.publicKey.equals(createPublicKey(key)) ? enrolled.role : undefined;
+  }
+
+  private async find(id: Digest): Promise<EnrolledKey | undefined> {
+    if (!this.keys.has(id)) await Promise.all(KeyRole.options.map((role) => this.refresh(role)));
+    return this.keys.get(id);
   }
 
   private async refresh(role: KeyRole): Promise<Head | undefined> {

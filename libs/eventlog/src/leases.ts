@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 export const LEASE_TTL_MS = 30_000;
 export const LEASE_RENEWAL_MS = 5_000;
+const KEY_PATTERN = /^[-/=\w]+(\.[-/=\w]+)*$/;
 
 /** Something that a process can do, for every replication or for `only` one. */
 const Offer = z.object({ what: z.string(), only: z.string().optional() });
@@ -24,14 +25,17 @@ export class Leases {
   }
 
   async find(instance: string): Promise<Lease | undefined> {
+    // The name comes from the log, and one that no bucket would take must not stall a recovery.
+    if (!KEY_PATTERN.test(instance)) return undefined;
     const entry = await this.bucket.get(instance);
     return entry?.operation === 'PUT' ? Lease.parse(entry.json()) : undefined;
   }
 
   async all(): Promise<Lease[]> {
-    const instances: string[] = [];
-    for await (const key of await this.bucket.keys()) instances.push(key);
-    const leases = await Promise.all(instances.map((instance) => this.find(instance)));
+    // A lease that is renewed while they are being listed comes twice.
+    const instances = new Set<string>();
+    for await (const key of await this.bucket.keys()) instances.add(key);
+    const leases = await Promise.all([...instances].map((instance) => this.find(instance)));
     return leases.filter((lease) => lease !== undefined);
   }
 }

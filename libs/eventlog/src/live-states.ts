@@ -33,7 +33,7 @@ export class LiveStates {
         if (entry.string() === value || LiveState.parse(entry.json()).number > state.number) return;
       }
       try {
-        await this.bucket.update(STATE + name, value, entry?.revision ?? 0);
+        await this.bucket.put(STATE + name, value, { previousSeq: entry?.revision ?? 0 });
         return;
       } catch (error) {
         if (!isConflict(error)) throw error;

@@ -51,7 +51,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   async listen(ready: (error?: unknown) => void): Promise<void> {
     const { log, only, start } = this.options;
     try {
-      for (const name of start.names) this.wake(name);
+      for (const name of start.names) if (name === (only ?? name)) this.wake(name);
       const histories = { kind: 'replication', name: only } as const;
       this.subscription = await log.follow(histories, start.sequence, (name, sequence) => {
         this.sequence = sequence;

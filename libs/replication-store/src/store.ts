@@ -78,7 +78,8 @@ export class ReplicationStore {
 
   /** Appends what `decide` gives, and returns the state just after. A fact that may not count is refused. */
   async change(name: string, author: Author, decide: Decide): Promise<Replication> {
-    return this.write(name, author, async (state) => decide(state ?? (await this.load(name))));
+    if (!this.readers.get(name)?.position) await this.load(name);
+    return this.write(name, author, (state) => state && decide(state));
   }
 
   private async position(name: string) {
@@ -108,8 +109,7 @@ export class ReplicationStore {
         time: event.time,
         schemaversion: SCHEMA_VERSION,
         actor: author.actor,
-        // One event that readers cannot parse would stop the history for good.
-        data: EVENT_DATA[event.type].parse(event.data),
+        data: event.data,
       };
       const signer = event.signedBy && author.signer;
       if (await this.bus.log.append({ kind: 'replication', name }, head, draft, signer))
@@ -125,12 +125,16 @@ export class ReplicationStore {
   ): Promise<ReplicationEvent> {
     const { type, data, changes } = decision;
     const signedBy = SIGNED_BY[type];
-    if (signedBy && !signer) throw new Error(`A ${type} event needs a signer.`);
+    // Readers would ignore the event, and its author would never know.
+    if (signedBy && signedBy !== (signer && (await this.bus.keyring.roleOf(signer)))) {
+      throw new Error(`A ${type} event must be signed with an enrolled ${signedBy} key.`);
+    }
     const stamp = { number: (state?.number ?? 0) + 1, time: new Date().toISOString(), actor };
     const eventWith = (commit?: Commit) =>
       ({
         type,
-        data: { ...data, ...(commit && { commit }) },
+        // One event that readers cannot parse would stop the history for good.
+        data: EVENT_DATA[type].parse({ ...data, commit }),
         ...stamp,
         signedBy,
       }) as ReplicationEvent;

@@ -12,16 +12,17 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
   // Money that was spent stays spent, whatever became of the session.
   if (fact.type === 'session.metered') return undefined;
   const { name, end, pause } = state;
+  if (fact.type === 'replication.initialized') {
+    return new Refusal(
+      'name-taken',
+      `There is already a replication called ${name}.`,
+      'Choose another name with --name.',
+    );
+  }
   if (end) {
     return wrongState(`${name} is ${end.status}.`, 'Start another with `replab init`.');
   }
   switch (fact.type) {
-    case 'replication.initialized':
-      return new Refusal(
-        'name-taken',
-        `There is already a replication called ${name}.`,
-        'Choose another name with --name.',
-      );
     case 'session.scheduled':
     case 'jobs.scheduled':
     case 'verification.scheduled':

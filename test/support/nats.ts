@@ -1,0 +1,72 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+export interface NatsServer {
+  readonly url: string;
+  /** Kills the server as a crash would, and keeps its data. */
+  crash(): Promise<void>;
+  /** Crashes the server if it runs, and starts it again with the same port and data. */
+  restart(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const ANY_FREE_PORT = '-1';
+
+/** A real server with JetStream, on a free loopback port and a folder of its own. */
+export async function startNats(extraArguments: string[] = []): Promise<NatsServer> {
+  const folder = await mkdtemp(join(tmpdir(), 'replab-nats-'));
+  const remove = () => rm(folder, { recursive: true, force: true });
+  const words = ['--jetstream', '--store_dir', folder, '--addr', '127.0.0.1', ...extraArguments];
+  let running = await launch([...words, '--port', ANY_FREE_PORT]).catch(async (error) => {
+    await remove();
+    throw error;
+  });
+  const { port } = running;
+  return {
+    url: `nats://127.0.0.1:${port}`,
+    crash: () => kill(running.server),
+    async restart() {
+      await kill(running.server);
+      running = await launch([...words, '--port', port]);
+    },
+    async stop() {
+      await kill(running.server);
+      await remove();
+    },
+  };
+}
+
+function launch(words: string[]): Promise<{ server: ChildProcess; port: string }> {
+  const server = spawn(locate(), words, { env: {}, stdio: ['ignore', 'ignore', 'pipe'] });
+  const killWithUs = () => server.kill('SIGKILL');
+  process.once('exit', killWithUs);
+  let log = '';
+  return new Promise((resolve, reject) => {
+    server.stderr.setEncoding('utf8').on('data', (text) => {
+      log += text;
+      const port = /client connections on 127\.0\.0\.1:(\d+)/.exec(log)?.[1];
+      if (port && log.includes('Server is ready')) resolve({ server, port });
+    });
+    server.once('error', reject).once('close', () => {
+      process.off('exit', killWithUs);
+      reject(new Error(`nats-server did not start:\n${log}`));
+    });
+  });
+}
+
+async function kill(server: ChildProcess): Promise<void> {
+  if (server.exitCode !== null || server.signalCode !== null) return;
+  server.kill('SIGKILL');
+  await once(server, 'close');
+}
+
+function locate(): string {
+  const folders = [...(process.env['PATH'] ?? '').split(delimiter), '/usr/sbin'];
+  const found = folders.map((folder) => join(folder, 'nats-server')).find(existsSync);
+  if (found) return found;
+  throw new Error('These tests need nats-server. `npm run setup` installs it.');
+}
