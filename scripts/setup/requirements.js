@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { ADMIN_FOLDERS, findProgram, pathFolders, succeeds } from './programs.js';
+import { spawnSync } from 'node:child_process';
+import { ADMIN_FOLDERS, findProgram, pathFolders } from './programs.js';
 
 /**
  * @typedef {object} Requirement
@@ -22,14 +22,19 @@ function program(name, debianPackage, folders = pathFolders()) {
 }
 
 /**
+ * A file or font, which is present when the program that looks such things up prints where.
+ *
+ * @param {'kpsewhich' | 'fc-list'} finder
  * @param {string} name
  * @param {string} debianPackage
  * @returns {Requirement}
  */
-function texFile(name, debianPackage) {
+function resource(finder, name, debianPackage) {
   const isPresent = () => {
-    const kpsewhich = findProgram('kpsewhich', SANDBOX_FOLDERS);
-    return kpsewhich !== undefined && succeeds([kpsewhich, name], { silent: true });
+    const path = findProgram(finder, SANDBOX_FOLDERS);
+    // Without HOME, the user's own fonts and TeX files stay as unseen as they are in a sandbox.
+    const env = { PATH: SANDBOX_FOLDERS.join(':') };
+    return path !== undefined && Boolean(spawnSync(path, [name], { env, encoding: 'utf8' }).stdout);
   };
   return { name, debianPackage, isPresent };
 }
@@ -48,18 +53,16 @@ export const ESSENTIALS =
       ]
     : [GIT];
 
-/** @type {Requirement[]} */
 export const DOCUMENT_TOOLS =
   process.platform === 'linux'
     ? [
         program('pandoc', 'pandoc', SANDBOX_FOLDERS),
         program('xelatex', 'texlive-xetex', SANDBOX_FOLDERS),
         program('rsvg-convert', 'librsvg2-bin', SANDBOX_FOLDERS),
-        texFile('lmodern.sty', 'lmodern'),
-        {
-          name: 'a CJK font',
-          debianPackage: 'fonts-droid-fallback',
-          isPresent: () => existsSync('/usr/share/fonts/truetype/droid/DroidSansFallbackFull.ttf'),
-        },
+        resource('kpsewhich', 'adjustbox.sty', 'texlive-latex-extra'),
+        resource('kpsewhich', 'lmodern.sty', 'lmodern'),
+        resource('fc-list', 'DejaVu Serif', 'fonts-dejavu-core'),
+        resource('fc-list', 'Droid Sans Fallback', 'fonts-droid-fallback'),
+        resource('fc-list', 'WenQuanYi Micro Hei', 'fonts-wqy-microhei'),
       ]
     : [];

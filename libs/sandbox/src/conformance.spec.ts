@@ -294,6 +294,20 @@ for (const runtime of ['bubblewrap', 'docker']) {
           exitCode: 0,
         });
       });
+
+      test.each(['bash', 'sh'])(
+        'a %s script with CRLF lets the scripts it calls find themselves',
+        async (shell) => {
+          const outer = `#!/bin/${shell}\r\nbash inner\r\nexit 4\r\n`;
+          const source = folder({ outer, inner: 'echo "${BASH_SOURCE[0]}"' });
+          expect(
+            await run(scriptCommand('outer', Buffer.from(outer)), workspace(source)),
+          ).toMatchObject({
+            stdout: 'inner\n',
+            exitCode: 4,
+          });
+        },
+      );
     });
 
     describe('network', () => {

@@ -3,11 +3,20 @@ import { finished } from 'node:stream/promises';
 import { explain } from '@replab/contracts';
 import type Docker from 'dockerode';
 import { HOSTNAME } from './interior.ts';
+import { OutputBuffer } from './output-buffer.ts';
+import { openOutputPipes, type OutputPipes } from './output-pipes.ts';
 import { INIT_SCRIPT, type Launch, type Runtime } from './runtime.ts';
 
 const LABELS = { lab: 'replab.lab', owner: 'replab.owner', key: 'replab.key' };
 const NOT_FOUND = 404;
 const CONFLICT = 409;
+
+/**
+ * Output goes by the lab's own pipes, because the daemon drops what a client has not read two seconds
+ * after a container ends. Whatever does come through the daemon is from before the command.
+ */
+const PIPES = { stdout: '/opt/replab/stdout', stderr: '/opt/replab/stderr' };
+const INIT = `exec > ${PIPES.stdout} 2> ${PIPES.stderr}; ${INIT_SCRIPT}`;
 
 interface DockerOptions extends Pick<Runtime, 'user' | 'path'> {
   readonly lab: string;
@@ -25,11 +34,14 @@ export function dockerRuntime(docker: Docker, options: DockerOptions): Runtime {
     sharesHostNetwork: false,
 
     async execute(launch) {
-      const container = await docker.createContainer(describe(launch, options)).catch(notStarted);
+      const pipes = await openOutputPipes(launch.folder, launch.onOutput);
       try {
-        return await attend(docker, container, launch);
+        return await contain(docker, describe(launch, pipes, options), launch.kill);
+      } catch (error) {
+        pipes.abandon();
+        throw error;
       } finally {
-        await remove(container);
+        await pipes.drain();
       }
     },
 
@@ -43,10 +55,19 @@ export function dockerRuntime(docker: Docker, options: DockerOptions): Runtime {
   };
 }
 
-function describe(launch: Launch, options: DockerOptions): Docker.ContainerCreateOptions {
+function describe(
+  launch: Launch,
+  { paths }: OutputPipes,
+  options: DockerOptions,
+): Docker.ContainerCreateOptions {
+  const mounts = [
+    ...launch.mounts,
+    { source: paths.stdout, target: PIPES.stdout, writable: true },
+    { source: paths.stderr, target: PIPES.stderr, writable: true },
+  ];
   return {
     Image: options.image,
-    Entrypoint: ['/bin/sh', '-c', INIT_SCRIPT, 'sh'],
+    Entrypoint: ['/bin/sh', '-c', INIT, 'sh'],
     Cmd: [...launch.command],
     WorkingDir: launch.workdir,
     Env: Object.entries(launch.env).map(([name, value]) => `${name}=${value}`),
@@ -57,7 +78,7 @@ function describe(launch: Launch, options: DockerOptions): Docker.ContainerCreat
     Healthcheck: { Test: ['NONE'] },
     HostConfig: {
       // Unlike `Binds`, these take a path with a colon in it.
-      Mounts: launch.mounts.map(({ source, target, writable }) => ({
+      Mounts: mounts.map(({ source, target, writable }) => ({
         Type: 'bind',
         Source: source,
         Target: target,
@@ -75,17 +96,30 @@ function describe(launch: Launch, options: DockerOptions): Docker.ContainerCreat
   };
 }
 
-async function attend(docker: Docker, container: Docker.Container, launch: Launch) {
+async function contain(
+  docker: Docker,
+  description: Docker.ContainerCreateOptions,
+  killSignal: AbortSignal,
+) {
+  const container = await docker.createContainer(description).catch(notStarted);
+  try {
+    return await attend(docker, container, killSignal);
+  } finally {
+    await remove(container);
+  }
+}
+
+async function attend(docker: Docker, container: Docker.Container, killSignal: AbortSignal) {
   // Attaching before the start is what catches the first bytes.
   const output = await container.attach({ stream: true, stdout: true, stderr: true });
-  const sink = (stream: 'stdout' | 'stderr') =>
-    new Writable({
-      write(chunk: Buffer, _encoding, done) {
-        launch.onOutput(chunk, stream);
-        done();
-      },
-    });
-  docker.modem.demuxStream(output, sink('stdout'), sink('stderr'));
+  const complaint = new OutputBuffer(4096);
+  const sink = new Writable({
+    write(chunk: Buffer, _encoding, done) {
+      complaint.append(chunk);
+      done();
+    },
+  });
+  docker.modem.demuxStream(output, sink, sink);
   const drained = finished(output, { writable: false });
   // If the start fails, that is the error to report, and nothing waits for the output.
   drained.catch(() => undefined);
@@ -93,11 +127,13 @@ async function attend(docker: Docker, container: Docker.Container, launch: Launc
 
   const killFailed = new Promise<never>((_resolve, reject) => {
     const kill = () => void container.kill().catch(unlessGone).catch(reject);
-    launch.kill.addEventListener('abort', kill);
-    if (launch.kill.aborted) kill();
+    killSignal.addEventListener('abort', kill);
+    if (killSignal.aborted) kill();
   });
   const exited = container.wait() as Promise<{ StatusCode: number }>;
   const [{ StatusCode }] = await Promise.race([Promise.all([exited, drained]), killFailed]);
+  if (complaint.text() !== '' && StatusCode !== 0 && !killSignal.aborted)
+    notStarted(complaint.text().trim());
   return StatusCode;
 }
 

@@ -6,11 +6,14 @@ import { promisify } from 'node:util';
 import type { Launch } from './runtime.ts';
 
 export interface OutputPipes {
+  readonly paths: { readonly stdout: string; readonly stderr: string };
   /** Descriptors to write to. */
   readonly stdout: number;
   readonly stderr: number;
   /** Lets go of the descriptors, and resolves when every other writer has too and all is read. */
   drain(): Promise<void>;
+  /** Stops reading, so that `drain` does not wait for a writer that could not be killed. */
+  abandon(): void;
 }
 
 /**
@@ -34,14 +37,19 @@ export async function openOutputPipes(
     const failure = new Promise<Error | undefined>((settled) => {
       reader.on('error', settled).on('close', () => settled(undefined));
     });
-    return { writeEnd, failure };
+    return { path, reader, writeEnd, failure };
   };
   const stdout = open('stdout');
   const stderr = open('stderr');
 
   return {
+    paths: { stdout: stdout.path, stderr: stderr.path },
     stdout: stdout.writeEnd,
     stderr: stderr.writeEnd,
+    abandon() {
+      stdout.reader.destroy();
+      stderr.reader.destroy();
+    },
     async drain() {
       closeSync(stdout.writeEnd);
       closeSync(stderr.writeEnd);

@@ -7,10 +7,23 @@ const SHELLS = new Set(['sh', 'bash', 'dash', 'ksh', 'zsh']);
 
 /**
  * A shell takes a BOM or a CR for part of a word, so it is given the script's text without them.
- * Here `$0` is the script and `$@` the shell. A clean copy of the file would not do, because
- * scripts find their neighbours by `$0`.
+ * Here `$0` is the script and `$@` the shell. Running a clean copy of the file would not do, because
+ * scripts find their neighbours by `$0` or BASH_SOURCE. bash takes the latter from its environment,
+ * and must not hand it on to other scripts.
  */
-const RUN_CLEANED_TEXT = String.raw`sed "$(printf '1s/^\357\273\277//;s/\r$//')" "$0" > /tmp/.script && exec "$@" -c '. /tmp/.script' "$0"`;
+const RUN_CLEANED_TEXT = [
+  String.raw`sed "$(printf '1s/^\357\273\277//;s/\r$//')" "$0" > /tmp/.script`,
+  `exec "$@" -c '[ -z "\${BASH-}" ] || export -n BASH_SOURCE; eval "$(cat /tmp/.script)"' "$0"`,
+].join(' && ');
+
+/** Node's CommonJS loader rejects a shebang that follows a BOM. */
+const NODE_SKIPS_BOM = `--import=data:text/javascript,${encodeURIComponent(
+  String.raw`import { Module } from 'node:module';
+  const compile = Module.prototype._compile;
+  Module.prototype._compile = function (text, ...rest) {
+    return compile.call(this, text.replace(/^\uFEFF/, ''), ...rest);
+  };`,
+)}`;
 
 /**
  * The command that runs a script by its shebang, else by `sh`, whether or not it is executable.
@@ -22,11 +35,13 @@ export function scriptCommand(path: string, head: Uint8Array): [string, ...strin
   if (text.startsWith('\x7fELF')) return [script.includes('/') ? script : `./${script}`];
 
   const interpreter = readShebang(text) ?? ['sh'];
-  const savedOnWindows = text.startsWith('\uFEFF') || text.includes('\r\n');
-  const isShell = interpreter.some((word) => SHELLS.has(posix.basename(word)));
-  return savedOnWindows && isShell
-    ? ['/bin/sh', '-c', RUN_CLEANED_TEXT, script, ...interpreter]
-    : [...interpreter, script];
+  const names = interpreter.map((word) => posix.basename(word));
+  const hasBom = text.startsWith('\uFEFF');
+  if ((hasBom || text.includes('\r\n')) && names.some((name) => SHELLS.has(name))) {
+    const forBash = names.includes('bash') ? ['env', `BASH_SOURCE=${script}`] : [];
+    return ['/bin/sh', '-c', RUN_CLEANED_TEXT, script, ...forBash, ...interpreter];
+  }
+  return [...interpreter, ...(hasBom && names.includes('node') ? [NODE_SKIPS_BOM] : []), script];
 }
 
 /** Splits at every space, where Linux makes one argument, so `env python3 -u` works as meant. */
