@@ -12,7 +12,9 @@ import { read, readJson, write } from '../session.mjs';
 /** @typedef {import('../results.mjs').JudgedClaim} JudgedClaim */
 
 /** A logit model unlike the paper's, from which the Reviewer invents counts. */
-const KNOWN = { alpha: [4, 7, 9, 12, 15, 19], beta: -0.033 };
+const KNOWN = { alpha: [4, 7, 9, 12, 15, 19], beta: -0.033, insects: 200 };
+/** Rounding the invented counts to whole insects moves the estimate a little. */
+const RECOVERY_TOLERANCE = 0.02;
 
 /** @returns {import('../session.mjs').Outcome} */
 export function peerReview() {
@@ -24,7 +26,9 @@ export function peerReview() {
 
   const concerns = traces.flatMap(({ concerns }) => concerns);
   if (claims.length === 0) concerns.push('No claim was measured.');
-  if (!close(recovered, KNOWN.beta)) concerns.push('The code does not recover a known slope.');
+  if (!close(recovered, KNOWN.beta, RECOVERY_TOLERANCE)) {
+    concerns.push('The code does not recover a known slope.');
+  }
   const sound = concerns.length === 0;
   const [verdict, grade] = sound ? ['ACCEPT', 'A-'] : ['MAJOR REVISIONS', 'C'];
   const traced = traces.filter(({ concerns }) => concerns.length === 0).length;
@@ -43,7 +47,8 @@ export function peerReview() {
     ),
     '## The core method',
     `The invented counts are those expected under a logit model with β = ${show(KNOWN.beta, 3)}, ` +
-      `computed without the project's code. From them the project's fit gives β = ${show(recovered)}.`,
+      `computed without the project's code and rounded to whole insects. From them the project's fit ` +
+      `gives β = ${show(recovered, 4)}, where I allow ${100 * RECOVERY_TOLERANCE}% for the rounding.`,
     '## Major concerns',
     sound ? 'None.' : concerns.map((concern) => `- ${concern}`).join('\n'),
     '## Minor concerns',
@@ -73,6 +78,7 @@ function trace(claim, rerun, invented) {
   const concerns = [
     !close(recorded, claim.measured) && "the lab's output does not hold the measured value",
     !close(again, claim.measured) && 'my run does not give the measured value',
+    other === undefined && 'the code fails on the invented counts',
     close(other, claim.measured) && 'the value does not depend on the counts',
     digits && code.some((text) => text.includes(digits)) && 'the published value is in the code',
     !reported && "the final report does not give the lab's verdict",
@@ -98,7 +104,8 @@ function runCopy(counts) {
 function countsFromKnownModel() {
   const rows = Array.from({ length: 14 }, (_, i) => 50 * (i + 1)).map((time) => {
     const upTo = [...KNOWN.alpha.map((alpha) => 1 / (1 + Math.exp(-alpha - KNOWN.beta * time))), 1];
-    return [time, ...upTo.map((share, stage) => 60 * (share - (upTo[stage - 1] ?? 0)))].join(',');
+    const shares = upTo.map((share, stage) => share - (upTo[stage - 1] ?? 0));
+    return [time, ...shares.map((share) => Math.round(KNOWN.insects * share))].join(',');
   });
   return [read('data/counts.csv').split('\n')[0], ...rows].join('\n');
 }
@@ -107,6 +114,6 @@ function countsFromKnownModel() {
 const valueAt = (output, key) =>
   key.split('.').reduce((value, part) => Reflect.get(Object(value), part), output);
 
-/** @type {(a: unknown, b: unknown) => boolean} */
-const close = (a, b) =>
-  typeof a === 'number' && typeof b === 'number' && Math.abs(a / b - 1) < 1e-6;
+/** @type {(a: unknown, b: unknown, share?: number) => boolean} */
+const close = (a, b, share = 1e-6) =>
+  typeof a === 'number' && typeof b === 'number' && Math.abs(a / b - 1) < share;
