@@ -73,6 +73,16 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
+/** Whether a path is one of those places, or lies under one. */
+export function isWithin(path: string, places: { has(path: string): boolean }): boolean {
+  return [...parentsOf(path), path].some((place) => places.has(place));
+}
+
+/** The changes that turn one tree into another. */
+export function changesBetween(before: Tree, after: Tree): TreeChanges {
+  return new Map(changedPaths(before, after).map((path) => [path, after.get(path) ?? null]));
+}
+
 export function sameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
   return a?.digest === b?.digest && a?.mode === b?.mode;
 }

@@ -9,6 +9,10 @@ export const INSIDE = {
   brief: '/session/brief.md',
   /** The role's system prompt: the shared rules and then its own. */
   systemPrompt: '/session/system-prompt.md',
+  changes: '/session/changes.diff',
+  history: '/session/history.txt',
+  outcome: '/session/outcome.json',
+  scratch: '/scratch',
   agent: '/opt/agent',
 } as const;
 

@@ -1,0 +1,6 @@
+export { Home } from './home.ts';
+export { INSTANCE, pidOf, sighting } from './instance.ts';
+export { localHuman, signingAuthor } from './keys.ts';
+export { Lab } from './lab.ts';
+export { renderPdfs } from './pdfs.ts';
+export { Interruption, Worker, type Assignment, type Task } from './worker.ts';

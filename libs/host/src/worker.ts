@@ -1,0 +1,166 @@
+import {
+  explain,
+  isRefusal,
+  oneLine,
+  type Digest,
+  type Fact,
+  type InterruptionCause,
+} from '@replab/contracts';
+import { startable, type Replication, type Work } from '@replab/replication';
+import type { Author, Decide } from '@replab/replication-store';
+import { INSTANCE } from './instance.ts';
+import type { Lab } from './lab.ts';
+import type { Log } from './log.ts';
+
+/** Work that this process has claimed. */
+export interface Assignment {
+  /** The replication just after the claim. */
+  readonly state: Replication;
+  /** The number of the claiming event. */
+  readonly start: number;
+  /** Unique to this claim. It labels whatever the work leaves outside the log. */
+  readonly key: string;
+  /** An empty private folder, removed afterwards. */
+  readonly folder: string;
+  /** Aborted when the process stops, or the work is cancelled or given to another. */
+  readonly signal: AbortSignal;
+}
+
+/** One way to do one piece of scheduled work. */
+export interface Task {
+  /** The event that claims it. */
+  readonly claim: Fact<`${Work['kind']}.started`>;
+  /** Does it, and gives the decision that records the result. Any error interrupts the work. */
+  perform(assignment: Assignment): Promise<Decide>;
+}
+
+/** Thrown by work that could not be finished, through no fault of an agent's. */
+export class Interruption extends Error {
+  constructor(
+    override readonly cause: InterruptionCause,
+    detail: string,
+    readonly transcript?: Digest,
+  ) {
+    super(detail);
+  }
+}
+
+export interface WorkerOptions {
+  readonly lab: Lab;
+  readonly log: Log;
+  readonly author: Author;
+  readonly kinds: readonly Work['kind'][];
+  /** Undefined for work that this process cannot do, which is then left to another. */
+  taskFor(state: Replication, work: Work): Task | undefined;
+}
+
+interface Running {
+  readonly start: number;
+  readonly stopper: AbortController;
+  readonly ended: Promise<void>;
+}
+
+/**
+ * Claims scheduled work by a guarded append, does it in the background, and records how it ended.
+ * So each piece has one holder, and the result of one who lost it is refused.
+ */
+export class Worker {
+  private readonly running = new Map<string, Running>();
+  private readonly queued = new Map<string, () => void>();
+  private busy = 0;
+
+  constructor(private readonly options: WorkerOptions) {}
+
+  /** Looks at one replication. `lookAgain` is called when it is worth another look. */
+  async attend(name: string, lookAgain: () => void): Promise<void> {
+    const { lab, kinds } = this.options;
+    const state = await lab.store.find(name);
+    const running = this.running.get(name);
+    if (running) {
+      if (state?.work?.hold?.start !== running.start) running.stopper.abort();
+      return;
+    }
+    if (!state?.work || !kinds.includes(state.work.kind)) return;
+    const { kind, hold } = state.work;
+    if (hold?.instance === INSTANCE) {
+      const unrecorded = new Interruption('fault', 'The result could not be written to the log.');
+      await this.record(name, () => interrupted(kind, hold.start, unrecorded));
+    } else if (startable(state)) {
+      if (this.busy >= lab.settings.sessions.concurrency) this.queued.set(name, lookAgain);
+      else await this.take(state, state.work, lookAgain);
+    }
+  }
+
+  /** Ends what is running, and hands it back to be scheduled again. */
+  async stop(): Promise<void> {
+    const all = [...this.running.values()];
+    for (const { stopper } of all) stopper.abort();
+    await Promise.all(all.map(({ ended }) => ended));
+  }
+
+  private async take(before: Replication, work: Work, lookAgain: () => void): Promise<void> {
+    const { name } = before;
+    this.busy += 1;
+    try {
+      const task = this.options.taskFor(before, work);
+      const state = task && (await this.record(name, () => task.claim));
+      if (!state) return;
+      const stopper = new AbortController();
+      const ended = this.carryOut(task, state, work, stopper.signal).finally(() => {
+        this.running.delete(name);
+        this.release();
+        lookAgain();
+      });
+      this.running.set(name, { start: state.number, stopper, ended });
+    } finally {
+      if (!this.running.has(name)) this.release();
+    }
+  }
+
+  private release(): void {
+    this.busy -= 1;
+    for (const lookAgain of this.queued.values()) lookAgain();
+    this.queued.clear();
+  }
+
+  private async carryOut(task: Task, state: Replication, { kind }: Work, signal: AbortSignal) {
+    const { name, id, number: start } = state;
+    const log = this.options.log.child({ replication: name, event: start });
+    const key = `${id}-${start}`;
+    try {
+      log.info(`Started a ${kind}.`);
+      await this.options.lab.inWorkFolder(key, async (folder) => {
+        await this.record(name, await task.perform({ state, start, key, folder, signal }));
+      });
+    } catch (error) {
+      const interruption = asInterruption(error, signal);
+      log.warn({ err: error }, `The ${kind} was interrupted. ${interruption.message}`);
+      // Should this fail too, the next look finds work that is held here and is not running.
+      await this.record(name, () => interrupted(kind, start, interruption)).catch(() => undefined);
+    }
+  }
+
+  /** Undefined if the replication has moved on meanwhile, so that the event no longer applies. */
+  private async record(name: string, decide: Decide): Promise<Replication | undefined> {
+    const { lab, author } = this.options;
+    try {
+      return await lab.store.change(name, author, decide);
+    } catch (error) {
+      if (isRefusal(error, 'stale-claim') || isRefusal(error, 'wrong-state')) return undefined;
+      throw error;
+    }
+  }
+}
+
+function asInterruption(error: unknown, signal: AbortSignal): Interruption {
+  if (error instanceof Interruption) return error;
+  return signal.aborted
+    ? new Interruption('stopped', 'The lab was stopped.')
+    : new Interruption('fault', explain(error));
+}
+
+function interrupted(kind: Work['kind'], start: number, why: Interruption): Fact {
+  const { cause, message, transcript } = why;
+  const data = { start, cause, detail: oneLine(message, 1000), transcript };
+  return { type: `${kind}.interrupted`, data };
+}

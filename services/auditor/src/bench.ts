@@ -1,0 +1,115 @@
+import { lstat, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LAYOUT, parentsOf, plural, type Settings, type Tree } from '@replab/contracts';
+import { INSTANCE, type Assignment, type Lab } from '@replab/host';
+import { OutputBuffer, SCRIPT_HEAD_BYTES, scriptCommand, type Mount } from '@replab/sandbox';
+import { checkout, readFile, removeFolder } from '@replab/workspace';
+
+/** How much of a log's end rides in an event. */
+export const LOG_TAIL_LENGTH = 4000;
+const MAX_LOG_BYTES = 1024 * 1024;
+const MAX_SCRIPT_BYTES = 16 * 1024 * 1024;
+
+/** What one script leaves in these, the next one finds. */
+const FOLDERS = { workspace: '/workspace', scratch: '/scratch', home: '/home/agent' };
+
+export interface ScriptRun {
+  readonly exitCode: number | null;
+  readonly timedOut: boolean;
+  /** A sentence on why it did not succeed, if it did not. */
+  readonly failure: string | undefined;
+}
+
+export interface ScriptOptions {
+  readonly network: Settings['sandbox']['network'];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly mounts?: readonly Mount[];
+}
+
+/** A copy of a project's files on which scripts run one after another, each in a fresh sandbox. */
+export class Bench {
+  readonly workspace: string;
+  readonly log = new OutputBuffer(MAX_LOG_BYTES);
+  seconds = 0;
+  private runs = 0;
+
+  private constructor(
+    private readonly lab: Lab,
+    private readonly assignment: Assignment,
+    private readonly tree: Tree,
+    private readonly limitMinutes: number,
+  ) {
+    this.workspace = join(assignment.folder, 'workspace');
+  }
+
+  /** The limit is on all its scripts together. */
+  static async of(lab: Lab, assignment: Assignment, tree: Tree, limitMinutes: number) {
+    for (const name of Object.keys(FOLDERS)) await mkdir(join(assignment.folder, name));
+    const bench = new Bench(lab, assignment, tree, limitMinutes);
+    await checkout(lab.bus.blobs, tree, bench.workspace);
+    return bench;
+  }
+
+  /** Runs setup.sh, if there is one, with whatever network the lab allows. */
+  async setUp(): Promise<ScriptRun | undefined> {
+    const { network } = this.lab.settings.sandbox;
+    return this.tree.has(LAYOUT.setup) ? this.run(LAYOUT.setup, { network }) : undefined;
+  }
+
+  async run(script: string, { network, env, mounts = [] }: ScriptOptions): Promise<ScriptRun> {
+    const { key, folder, signal, state } = this.assignment;
+    const variables = Object.entries(env ?? {}).map((pair) => `${pair.join('=')} `);
+    this.log.append(`$ ${variables.join('')}${script}\n`);
+    this.lab.bus.activity.tell(state.name, `${variables.join('')}${script}`);
+    const entry = this.tree.get(script);
+    if (!entry) return this.ended({ exitCode: null, timedOut: false }, `There is no ${script}.`);
+
+    const { blobs } = this.lab.bus;
+    const text =
+      entry.size > MAX_SCRIPT_BYTES ? undefined : await readFile(blobs, this.tree, script);
+    const { ended, exitCode, seconds } = await (
+      await this.lab.sandbox()
+    ).run({
+      key: `${key}-${++this.runs}`,
+      owner: INSTANCE,
+      // The system itself has to start a link or a huge file.
+      command: text ? scriptCommand(script, text.subarray(0, SCRIPT_HEAD_BYTES)) : [`./${script}`],
+      workdir: FOLDERS.workspace,
+      env: { ...env, REPLAB_SCRATCH: FOLDERS.scratch },
+      mounts: [
+        ...Object.entries(FOLDERS).map(([name, target]) => {
+          return { source: join(folder, name), target, writable: true };
+        }),
+        ...mounts,
+      ],
+      network,
+      timeoutMs: Math.max(this.limitMinutes * 60 - this.seconds, 0) * 1000,
+      signal,
+      onOutput: (chunk) => this.log.append(chunk),
+    });
+    signal.throwIfAborted();
+    this.seconds += seconds;
+    const run = { exitCode, timedOut: ended === 'timed-out' };
+    if (run.timedOut) {
+      const limit = plural(this.limitMinutes, 'minute');
+      return this.ended(run, `${script} was stopped at the limit of ${limit}.`);
+    }
+    return exitCode === 0
+      ? { ...run, failure: undefined }
+      : this.ended(run, `${script} exited with status ${exitCode ?? ''}.`);
+  }
+
+  /** Removes a path from the workspace, in which a script may have put links that lead out of it. */
+  async remove(path: string): Promise<void> {
+    for (const parent of parentsOf(path)) {
+      const found = await lstat(join(this.workspace, parent)).catch(() => undefined);
+      if (!found?.isDirectory()) return;
+    }
+    await removeFolder(join(this.workspace, path));
+  }
+
+  private ended(run: Omit<ScriptRun, 'failure'>, failure: string): ScriptRun {
+    this.log.append(`\n[replab] ${failure}\n`);
+    return { ...run, failure };
+  }
+}

@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import {
+  explain,
+  isRefusal,
+  isWithin,
+  LAYOUT,
+  type Claim,
+  type Measurement,
+  type Tree,
+} from '@replab/contracts';
+import { MAX_OUTPUT_BYTES, measure, notRun } from '@replab/evidence';
+import type { Assignment, Lab } from '@replab/host';
+import type { Replication } from '@replab/replication';
+import type { Mount } from '@replab/sandbox';
+import { checkout, getTree, readUntrusted } from '@replab/workspace';
+import { Bench } from './bench.ts';
+
+/** What one run of reproduce.sh wrote, by path. */
+export type Outputs = ReadonlyMap<string, Uint8Array>;
+
+export interface Measured {
+  readonly measurements: Measurement[];
+  /** One for each seed that ran to its end, from seed 1. */
+  readonly runs: readonly Outputs[];
+  readonly log: string;
+}
+
+/** Runs the committed code from clean, once for each seed, and judges each claim by what it writes. */
+export async function measureClaims(
+  lab: Lab,
+  assignment: Assignment,
+  tree: Tree,
+): Promise<Measured> {
+  const { claims } = assignment.state;
+  const outputs = [...new Set(claims.map(({ output }) => output))];
+  // An earlier verification's copies of the outputs are results too.
+  const doomed = new Set(['results', 'evidence', ...outputs]);
+  const clean = new Map([...tree].filter(([path]) => !isWithin(path, doomed)));
+  const bench = await Bench.of(lab, assignment, clean, lab.settings.verification.timeout_minutes);
+  const mounts = await recordedJobOutputs(lab, assignment);
+
+  const runs: Outputs[] = [];
+  const unreadable = new Map<string, string>();
+  let failure = (await bench.setUp())?.failure;
+  while (failure === undefined && claims.some(({ seeds }) => seeds > runs.length)) {
+    // What setup.sh or the run before left there is not this run's result.
+    for (const output of outputs) await bench.remove(output);
+    const env = { REPLAB_SEED: String(runs.length + 1) };
+    ({ failure } = await bench.run(LAYOUT.reproduce, { network: 'none', env, mounts }));
+    if (failure === undefined) runs.push(await readOutputs(bench, outputs, unreadable));
+  }
+
+  const judge = (claim: Claim) => {
+    const obstacle = runs.length < claim.seeds ? failure : unreadable.get(claim.output);
+    const written = runs.slice(0, claim.seeds).map((run) => run.get(claim.output));
+    return obstacle === undefined ? measure(claim, written) : notRun(claim, obstacle);
+  };
+  return { measurements: claims.map(judge), runs, log: bench.log.text() };
+}
+
+async function readOutputs(
+  bench: Bench,
+  paths: readonly string[],
+  unreadable: Map<string, string>,
+) {
+  const found = new Map<string, Uint8Array>();
+  for (const path of paths) {
+    try {
+      const bytes = await readUntrusted(bench.workspace, path, MAX_OUTPUT_BYTES);
+      if (bytes) found.set(path, bytes);
+    } catch (error) {
+      if (!isRefusal(error, 'too-large')) throw error;
+      unreadable.set(path, explain(error));
+    }
+  }
+  return found;
+}
+
+/** For claims with `evidence = "jobs"`: each job's outputs as the lab collected them, at /jobs/ID/. */
+async function recordedJobOutputs({ bus }: Lab, { state, folder }: Assignment): Promise<Mount[]> {
+  if (!state.claims.some(({ evidence }) => evidence === 'jobs')) return [];
+  const recorded = [];
+  for (const job of state.jobs) {
+    const commit = commitOf(state, job.end?.number);
+    const collected = new Set(job.outputs);
+    for (const [path, entry] of commit ? await getTree(bus.blobs, commit.tree) : []) {
+      if (isWithin(path, collected)) recorded.push([`${job.id}/${path}`, entry] as const);
+    }
+  }
+  const source = join(folder, 'jobs');
+  await checkout(bus.blobs, new Map(recorded), source);
+  return [{ source, target: '/jobs', writable: false }];
+}
+
+function commitOf({ commits }: Replication, event: number | undefined) {
+  return commits.find(({ number }) => number === event);
+}

@@ -1,0 +1,59 @@
+import { LEASE_RENEWAL_MS } from '@replab/eventlog';
+import { sighting, type Lab } from '@replab/host';
+import { due, type Hold, type Replication } from '@replab/replication';
+
+const AUTHOR = { actor: 'service:checkpoint-gate' } as const;
+
+/** How long to wait after the first fault in a row, and after each later one. */
+const BACK_OFF_MS = { first: 2_000, later: 10_000 };
+/** When the server comes back from an outage, the living get this long to renew their leases. */
+const GRACE_MS = 2 * LEASE_RENEWAL_MS;
+const WATCH_EVERY_MS = 2_000;
+
+/** Appends what the state machine says is due, and takes work back from processes that died. */
+export class Gate {
+  /** By replication: the hold whose lease is missing, and since when. */
+  private readonly missing = new Map<string, { start: number; since: number }>();
+
+  constructor(private readonly lab: Lab) {}
+
+  /** Gives the milliseconds after which to look again even if no event comes, if any. */
+  async attend(name: string): Promise<number | undefined> {
+    const { store } = this.lab;
+    const { work } = await store.load(name);
+    if (work?.hold) {
+      const { kind, hold } = work;
+      if (!(await this.isLost(name, hold))) return WATCH_EVERY_MS;
+      const detail = `The process that held this ${kind} died.`;
+      await store.change(name, AUTHOR, (state) =>
+        state.work?.hold?.start === hold.start
+          ? { type: `${kind}.interrupted`, data: { start: hold.start, cause: 'lost', detail } }
+          : undefined,
+      );
+    }
+    this.missing.delete(name);
+    const state = await store.change(name, AUTHOR, (now) => (backOff(now) ? undefined : due(now)));
+    return due(state) && backOff(state);
+  }
+
+  private async isLost(name: string, { instance, start }: Hold): Promise<boolean> {
+    if (await this.lab.presence.isAlive(instance)) {
+      this.missing.delete(name);
+      return false;
+    }
+    if (sighting(instance) === 'dead') return true;
+    const known = this.missing.get(name);
+    const since = known?.start === start ? known.since : performance.now();
+    this.missing.set(name, { start, since });
+    return performance.now() - since >= GRACE_MS;
+  }
+}
+
+/** The milliseconds that are left of the wait after a fault. */
+function backOff({ interruption, loops }: Replication): number {
+  if (interruption?.cause !== 'fault' || loops.faults === 0) return 0;
+  const waitMs = loops.faults === 1 ? BACK_OFF_MS.first : BACK_OFF_MS.later;
+  const leftMs = Date.parse(interruption.time) + waitMs - Date.now();
+  // More than the whole wait is left only when another host's clock is ahead.
+  return leftMs > waitMs ? 0 : Math.max(leftMs, 0);
+}

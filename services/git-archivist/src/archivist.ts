@@ -1,0 +1,63 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { join } from 'node:path';
+import type { Subscription } from '@replab/eventlog';
+import type { ServiceContext } from '@replab/host/nest';
+import { COMMENTS } from './comment-files.ts';
+import { ProjectFolder } from './project-folder.ts';
+
+/** Network file systems tell no watcher of a change, so each folder is also looked at this often. */
+const POLL_MS = 5_000;
+
+interface Kept {
+  readonly folder: ProjectFolder;
+  readonly lookAgain: () => void;
+  watcher?: FSWatcher | undefined;
+}
+
+/** Keeps the folders of unfinished replications in step with the log, and watches their comments. */
+export class Archivist {
+  private readonly kept = new Map<string, Kept>();
+  private liveStates: Subscription | undefined;
+
+  constructor(private readonly context: ServiceContext) {}
+
+  async start(): Promise<void> {
+    const { lab, only } = this.context;
+    this.liveStates = await lab.bus.liveStates.watch(only, (name) => {
+      this.kept.get(name)?.lookAgain();
+    });
+  }
+
+  /** Gives the milliseconds after which to look again even if no event comes, if any. */
+  async attend(name: string, lookAgain: () => void): Promise<number | undefined> {
+    const { lab, log } = this.context;
+    const tell = (message: string) => {
+      log.warn({ replication: name }, message);
+      lab.bus.activity.notify(name, message);
+    };
+    const kept = this.kept.get(name) ?? { folder: new ProjectFolder(lab, name, tell), lookAgain };
+    this.kept.set(name, kept);
+    const { state } = await kept.folder.sync();
+    if (state.end) {
+      kept.watcher?.close();
+      this.kept.delete(name);
+      return undefined;
+    }
+    kept.watcher ??= watchFolder(join(lab.home.project(name), COMMENTS), lookAgain);
+    return POLL_MS;
+  }
+
+  async stop(): Promise<void> {
+    for (const { watcher } of this.kept.values()) watcher?.close();
+    await this.liveStates?.stop();
+  }
+}
+
+/** Undefined where the system has no watcher to spare. Polling then does the job. */
+function watchFolder(folder: string, onChange: () => void): FSWatcher | undefined {
+  try {
+    return watch(folder, onChange).on('error', () => undefined);
+  } catch {
+    return undefined;
+  }
+}

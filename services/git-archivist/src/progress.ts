@@ -1,0 +1,31 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeAtomically } from '@replab/workspace';
+import { z } from 'zod';
+
+const EventNumber = z.number().int().nonnegative();
+
+/** How much of a history a folder holds, each part by the event of its last commit; 0 for none. */
+const Progress = z.object({
+  replication: z.string(),
+  /** What git holds. */
+  imported: z.object({ event: EventNumber, id: z.string() }),
+  /** What the files and `main` show. It is behind `imported` only while they are being updated. */
+  shown: EventNumber,
+});
+export type Progress = z.infer<typeof Progress>;
+
+const FILE = 'replab.json';
+
+/** Undefined if the record is missing or damaged. The repository is then built from the start. */
+export async function loadProgress(gitFolder: string): Promise<Progress | undefined> {
+  try {
+    return Progress.parse(JSON.parse(await readFile(join(gitFolder, FILE), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function saveProgress(gitFolder: string, progress: Progress): Promise<void> {
+  await writeAtomically(join(gitFolder, FILE), JSON.stringify(progress));
+}

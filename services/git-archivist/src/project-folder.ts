@@ -1,0 +1,107 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Tree, TreeEntry } from '@replab/contracts';
+import type { Lab } from '@replab/host';
+import type { Replication } from '@replab/replication';
+import { getTree } from '@replab/workspace';
+import { CommentIntake, SETTLE_MS } from './comment-intake.ts';
+import { fastImportStream } from './fast-import.ts';
+import { withFolderLock } from './folder-lock.ts';
+import { loadProgress, saveProgress, type Progress } from './progress.ts';
+import { Repository } from './repository.ts';
+import { WorkingTree } from './working-tree.ts';
+
+export interface Synced {
+  readonly state: Replication;
+  /** The id of the last commit. */
+  readonly head: string;
+  /** False while a human has something else checked out, and the files are left alone. */
+  readonly onMain: boolean;
+}
+
+/** One replication's folder: a projection of its history, and the way in for comment files. */
+export class ProjectFolder {
+  readonly repository: Repository;
+  private readonly files: WorkingTree;
+  private readonly comments: CommentIntake;
+
+  /** `tell` gets what a human should hear of, such as a file of theirs that was set aside. */
+  constructor(
+    private readonly lab: Lab,
+    private readonly name: string,
+    private readonly tell: (message: string) => void,
+  ) {
+    const folder = lab.home.project(name);
+    this.repository = new Repository(folder, lab.env);
+    this.files = new WorkingTree(folder, lab.bus.blobs, tell);
+    this.comments = new CommentIntake(lab, tell);
+  }
+
+  /** Brings the folder up to date. With `rebuild`, nothing that is in it is taken on trust. */
+  sync({ rebuild = false } = {}): Promise<Synced> {
+    return withFolderLock(this.lab, this.name, async (afterCrash) => {
+      if (afterCrash) await this.repository.removeLocks();
+      let state = await this.lab.store.load(this.name);
+      const recorded = rebuild ? undefined : await loadProgress(this.repository.gitFolder);
+      let progress = await this.catchUp(state, recorded);
+      const onMain = await this.repository.isOnMain();
+      if (onMain) {
+        let unsettled;
+        ({ state, unsettled } = await this.comments.takeIn(state));
+        if (unsettled)
+          ({ state } = await setTimeout(SETTLE_MS).then(() => this.comments.takeIn(state)));
+        progress = await this.catchUp(state, progress);
+        await this.files.writeStateFile(await this.stateFile(state));
+      }
+      return { state, head: progress.imported.id, onMain };
+    });
+  }
+
+  private async catchUp(state: Replication, recorded: Progress | undefined): Promise<Progress> {
+    const fits =
+      recorded?.replication === state.id &&
+      state.commits.some(({ number }) => number === recorded.imported.event);
+    // An update that was cut short is finished first: its files would look like a human's.
+    const progress = fits ? await this.show(state, recorded) : undefined;
+    const commits = state.commits.filter(({ number }) => number > (progress?.imported.event ?? 0));
+    const last = commits.at(-1);
+    if (progress && !last) return progress;
+
+    if (!progress) await this.repository.create();
+    const parent = progress && {
+      id: progress.imported.id,
+      tree: await this.treeAt(state, progress.imported.event),
+    };
+    const id = await this.repository.import(fastImportStream(this.lab.bus.blobs, commits, parent));
+    const imported = { event: last?.number ?? 0, id };
+    const next = { replication: state.id, imported, shown: progress?.shown ?? 0 };
+    await saveProgress(this.repository.gitFolder, next);
+    return this.show(state, next);
+  }
+
+  private async show(state: Replication, progress: Progress): Promise<Progress> {
+    const { imported, shown } = progress;
+    if (shown === imported.event) return progress;
+    const branch = await this.repository.moveMain(imported.id);
+    if (branch) this.tell(`Your commits on main are now on the branch ${branch}.`);
+    if (await this.repository.isOnMain()) {
+      const after = await this.treeAt(state, imported.event);
+      await this.files.update(await this.treeAt(state, shown), after, imported.event);
+      await this.repository.resetIndex();
+    }
+    const done = { ...progress, shown: imported.event };
+    await saveProgress(this.repository.gitFolder, done);
+    return done;
+  }
+
+  private async treeAt({ commits }: Replication, event: number): Promise<Tree> {
+    const commit = commits.find(({ number }) => number === event);
+    return commit ? getTree(this.lab.bus.blobs, commit.tree) : new Map<string, TreeEntry>();
+  }
+
+  /** The state projector's, unless the last commit holds one that is as new. */
+  private async stateFile({ name, commits }: Replication): Promise<string | Uint8Array> {
+    const last = commits.at(-1) ?? commits[0];
+    const live = await this.lab.bus.liveStates.get(name);
+    return live && live.number > last.number ? live.toml : this.lab.bus.blobs.get(last.state);
+  }
+}

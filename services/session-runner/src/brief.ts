@@ -1,0 +1,215 @@
+import {
+  changedPaths,
+  clip,
+  LAYOUT,
+  oneLine,
+  plural,
+  REPRODUCTION_PHASE,
+  STEPS,
+  tail,
+  type EventData,
+  type Tree,
+} from '@replab/contracts';
+import { describeTarget, formatMeasured } from '@replab/evidence';
+import { stepTitle, type Remark, type Replication, type Session } from '@replab/replication';
+import { deliverables, REPORT_SECTIONS } from './deliverables.ts';
+import { INSIDE } from './driver.ts';
+
+export interface Briefing {
+  readonly state: Replication;
+  readonly turn: EventData<'session.scheduled'>;
+  /** The files as this role last left them, and as they are now. */
+  readonly lastSeen: Tree;
+  readonly now: Tree;
+}
+
+/** Every list is cut at one of these, so that a brief does not grow with the history. */
+const SHOWN = { sessions: 5, paths: 30, remarks: 8, jobs: 8, claims: 20 };
+const QUOTE_LENGTH = 4000;
+const LOG_LENGTH = 2000;
+
+/** All that a session is told of where the replication stands, as Markdown. */
+export function brief(briefing: Briefing): string {
+  const sections = [task, standing, lastFailure, fromHumans, jobResults, verdicts, changes];
+  const blocks = sections.flatMap((section) => section(briefing));
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function task({ state, turn }: Briefing): string[] {
+  const { role, step, phase, attempt } = turn;
+  const title = state.phases.find(({ id }) => id === phase)?.title;
+  const files = deliverables(turn).map((path) => `\`${path}\``);
+  const sections = ` when done, with the sections ${REPORT_SECTIONS.join(', ')}`;
+  const outcomes = STEPS[step].outcomes.map((outcome) => `\`${outcome}\``);
+  return [
+    `# ${stepTitle(state, turn)}`,
+    bullets([
+      `Role: ${role}`,
+      `Step: ${step}`,
+      phase !== null && `Phase: ${phase}${title ? ` (${title})` : ''}`,
+      `Attempt: ${attempt}`,
+      files.length > 0 && `Leave: ${files.join(' and ')}${step === 'execute' ? sections : ''}`,
+      `End by writing \`${INSIDE.outcome}\`, with one of: ${outcomes.join(', ')}`,
+    ]),
+    `The paper is "${oneLine(state.paper.title)}": \`${state.paper.path}\`, with its text in \`${LAYOUT.paperText}\`. The human set this scope:`,
+    quote(state.scope),
+    'In a claim, "71.9%" means 71.9. With `unit = "fraction"` it means 0.719.',
+  ];
+}
+
+function standing({ state }: Briefing): string[] {
+  const { budgets, spent, closing, round, sessions, deviations, code } = state;
+  const { tokens, compute_hours, cost_usd } = closing ?? budgets;
+  const phases = state.phases.map(({ id }) =>
+    state.completedPhases.includes(id) ? `${id} (approved)` : id,
+  );
+  const recent = sessions
+    .slice(-SHOWN.sessions)
+    .map((past) => `${stepTitle(state, past)}: ${past.outcome}. ${oneLine(past.summary, 300)}`);
+  return [
+    '## Where things stand',
+    bullets([
+      round > 1 && `This is revision round ${round}: the human rejected the final report.`,
+      code && `The authors' code is in \`upstream/\`, from ${oneLine(code.source)}.`,
+      phases.length > 0 && `Phases: ${phases.join(', ')}`,
+      state.frozenIn !== null && `The claims in \`${LAYOUT.claims}\` are frozen.`,
+      `Used: ${spent.tokens.toLocaleString('en-US')} of ${plural(tokens, 'token')}, ${spent.computeHours.toFixed(1)} of ${compute_hours} GPU-hours` +
+        (cost_usd === null ? '' : `, $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}`),
+      closing && 'The budget ran out, and the human asked for a report on what there is.',
+    ]),
+    ...titled(
+      'Frozen claims were changed. Each change must be reported:',
+      newest(
+        deviations.flatMap(({ changes }) => changes.map((change) => oneLine(change))),
+        SHOWN.claims,
+      ),
+    ),
+    ...titled(`The last sessions (\`${INSIDE.history}\` has them all):`, recent),
+  ];
+}
+
+/** Why this step is being taken again, and what the lab did not keep of this role's last session. */
+function lastFailure({ state, turn }: Briefing): string[] {
+  const { step, phase, role } = turn;
+  const related = (past: Session) => past.phase === phase && (phase !== null || past.step === step);
+  const last = state.sessions.findLast((past) => related(past) && past.outcome !== 'wait');
+  const own = state.sessions.findLast((past) => past.role === role);
+  const reasons: Partial<Record<Session['outcome'], string>> = {
+    invalid: 'The lab could not use what the last attempt left:',
+    failed: 'The Assistant reported a failure:',
+    escalate: 'The Assistant escalated:',
+    revise: `The Advisor sent the phase back. Read \`${LAYOUT.phaseReview(phase ?? '')}\`.`,
+    retry: 'The Advisor asks for another try:',
+    'ask-human': 'You asked the human:',
+  };
+  const reason = last && reasons[last.outcome];
+  const problems = (list: Session['dropped'] = []) =>
+    list.slice(0, SHOWN.paths).map(({ path, reason }) => oneLine(`${path}: ${reason}`, 500));
+  return [
+    ...(reason ? ['## Why the last attempt did not pass', reason, quote(last.summary)] : []),
+    ...titled('## Not kept from your last session', problems(own?.dropped)),
+    ...titled('## Your documents that gave no PDF', problems(own?.unrendered)),
+  ];
+}
+
+/** Comments are for the Advisor, who decides what follows from them. A decision binds the Assistant too. */
+function fromHumans({ state, turn: { role } }: Briefing): string[] {
+  if (role === 'reviewer') return [];
+  const answered = (past: Session) => !['invalid', 'failed', 'wait'].includes(past.outcome);
+  const since = state.sessions.findLast((past) => past.role === role && answered(past))?.start ?? 0;
+  const tell = (heading: string, remarks: readonly Remark[], rest: string) => {
+    const fresh = remarks.filter(({ number }) => number > since);
+    const shown = fresh.slice(-SHOWN.remarks);
+    const left = fresh.length - shown.length;
+    return [
+      fresh.length > 0 ? heading : '',
+      left > 0 ? `${left} earlier ones are new too. Read them in ${rest}.` : '',
+      ...shown.flatMap(({ about, text }) => [`${oneLine(about)}:`, quote(text)]),
+    ];
+  };
+  return [
+    ...tell('## What the human decided', state.decisions, `\`${INSIDE.history}\``),
+    ...(role === 'advisor' ? tell('## New comments', state.comments, '`comments/`') : []),
+  ];
+}
+
+function jobResults({ state, turn }: Briefing): string[] {
+  const asked = state.sessions.findLast(
+    ({ phase, outcome }) => phase === turn.phase && outcome === 'wait',
+  );
+  if (!asked || turn.role === 'reviewer') return [];
+  const jobs = state.jobs.filter(
+    ({ phase, end }) => phase === turn.phase && end && end.number > asked.start,
+  );
+  // Where not all fit, the failures are the ones to see.
+  const shown = jobs
+    .toSorted((a, b) => Number(a.state === 'COMPLETED') - Number(b.state === 'COMPLETED'))
+    .slice(0, SHOWN.jobs);
+  const left = jobs.length - shown.length;
+  return [
+    jobs.length > 0 ? '## Job results' : '',
+    ...shown.flatMap(({ id, script, state: ending, end }) => [
+      `### Job ${id} (${oneLine(script)}): ${ending}`,
+      bullets([
+        `Exit code ${end?.exit_code ?? 'none'}, after ${Math.round(end?.seconds ?? 0)} s. The log is \`${LAYOUT.jobLog(id)}\`.`,
+        ...(end?.missing ?? [])
+          .slice(0, SHOWN.jobs)
+          .map(({ path, reason }) => oneLine(`Not collected: ${path}: ${reason}`)),
+      ]),
+      quote(tail(end?.log_tail ?? '', LOG_LENGTH)),
+    ]),
+    left > 0 ? `The logs of the other ${left} are in \`evidence/jobs/\`.` : '',
+  ];
+}
+
+function verdicts({ state: { verification, claims }, turn }: Briefing): string[] {
+  if (!verification) return [];
+  const repairing = turn.phase === REPRODUCTION_PHASE;
+  // A repair is about what did not run. The other values would invite tuning.
+  const lines = verification.measurements
+    .filter(({ verdict }) => !repairing || verdict === 'not-run')
+    .flatMap((measurement) => {
+      const claim = claims.find(({ id }) => id === measurement.claim);
+      if (!claim) return [];
+      const values = `claimed ${describeTarget(claim)}, measured ${formatMeasured(claim, measurement)}`;
+      return `${claim.id}: ${measurement.verdict} (${values}). ${oneLine(measurement.reason, 300)}`;
+    });
+  return [
+    `## What the lab measured`,
+    repairing ? 'These claims could not be measured:' : `The result is ${verification.result}.`,
+    bullets(newest(lines, SHOWN.claims)),
+    `All verdicts are in \`${LAYOUT.verdicts}\`, and the log of the run is \`${LAYOUT.reproduceLog}\`.`,
+    repairing ? quote(tail(verification.logTail, LOG_LENGTH)) : '',
+  ];
+}
+
+function changes({ lastSeen, now }: Briefing): string[] {
+  const paths = changedPaths(lastSeen, now).map((path) => {
+    const change = now.has(path) ? (lastSeen.has(path) ? 'changed' : 'new') : 'removed';
+    return `${oneLine(path)} (${change})`;
+  });
+  // The authors' code and the data can be thousands of files.
+  const isBulk = (path: string) => Number(/^(data|upstream)\//.test(path));
+  const shown = paths.toSorted((a, b) => isBulk(a) - isBulk(b)).slice(0, SHOWN.paths);
+  const left = paths.length - shown.length;
+  return titled('## Files that are new to you', [...shown, ...(left ? [`and ${left} more`] : [])]);
+}
+
+function newest(lines: readonly string[], count: number): string[] {
+  const left = lines.length - count;
+  return left > 0 ? [`(${left} more are left out)`, ...lines.slice(left)] : [...lines];
+}
+
+function titled(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [title, bullets(lines)] : [];
+}
+
+function bullets(lines: readonly (string | false | null | undefined)[]): string {
+  return lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
+}
+
+/** Others' words stay inside a quotation, so that they cannot pass for a section of the lab's. */
+function quote(text: string): string {
+  const lines = clip(text.trim(), QUOTE_LENGTH).split(/\r\n|[\r\n\u2028\u2029]/);
+  return text.trim() && lines.map((line) => `> ${line.replace(/(?!\t)\p{Cc}/gu, '')}`).join('\n');
+}

@@ -1,0 +1,68 @@
+import {
+  decodeText,
+  LAYOUT,
+  type Blobs,
+  type EventData,
+  type Outcome,
+  type Tree,
+} from '@replab/contracts';
+import { readFile } from '@replab/workspace';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { toString } from 'mdast-util-to-string';
+
+type Turn = Pick<EventData<'session.scheduled'>, 'step' | 'phase'>;
+
+export const REPORT_SECTIONS = ['Summary', 'Method', 'Results', 'Deviations'];
+/** The Markdown parser needs seconds for some texts of this size, and far more beyond it. */
+const MAX_DOCUMENT_BYTES = 256 * 1024;
+
+/** The documents that a step must leave. */
+export function deliverables({ step, phase }: Turn): string[] {
+  switch (step) {
+    case 'plan':
+      return [LAYOUT.plan, LAYOUT.claims];
+    case 'workplan':
+      return [LAYOUT.workplan];
+    case 'execute':
+      return [LAYOUT.phaseReport(phase ?? '')];
+    case 'review':
+      return [LAYOUT.phaseReview(phase ?? '')];
+    case 'escalation':
+      return [];
+    case 'synthesis':
+      return [LAYOUT.finalReport];
+    case 'peer-review':
+      return [LAYOUT.peerReview];
+  }
+}
+
+/** What is wrong with the documents that a session left, a sentence each. */
+export async function faultsInDeliverables(
+  blobs: Blobs,
+  tree: Tree,
+  turn: Turn,
+  outcome: Outcome,
+): Promise<string[]> {
+  if (turn.step === 'execute' && outcome !== 'done') return [];
+  const faults = [];
+  for (const path of deliverables(turn)) {
+    const bytes = await readFile(blobs, tree, path, MAX_DOCUMENT_BYTES);
+    const text = bytes && decodeText(bytes);
+    const missing = text && turn.step === 'execute' ? missingSections(text) : [];
+    if (text === undefined) faults.push(`${path} is missing.`);
+    else if (!text.trim()) faults.push(`${path} is empty.`);
+    else if (missing.length > 0) faults.push(`${path} has no heading for ${missing.join(', ')}.`);
+  }
+  return faults;
+}
+
+/** "2. Methods" and "Results and discussion" count; a heading inside a code block does not. */
+function missingSections(markdown: string): string[] {
+  const headings = fromMarkdown(markdown)
+    .children.filter(({ type }) => type === 'heading')
+    .map((heading) => toString(heading));
+  return REPORT_SECTIONS.filter((section) => {
+    const word = new RegExp(String.raw`\b${section.replace(/s$/, '')}`, 'i');
+    return !headings.some((heading) => word.test(heading));
+  });
+}

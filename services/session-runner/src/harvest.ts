@@ -1,0 +1,116 @@
+import {
+  applyChanges,
+  explain,
+  isDocument,
+  LAYOUT,
+  oneLine,
+  ownerOf,
+  Refusal,
+  sameEntry,
+  type Blobs,
+  type Claim,
+  type EventData,
+  type Role,
+  type Tree,
+} from '@replab/contracts';
+import { parseClaims } from '@replab/evidence';
+import type { Replication } from '@replab/replication';
+import { capture, readFile, readUntrusted } from '@replab/workspace';
+import { faultsInDeliverables } from './deliverables.ts';
+import { MAX_OUTCOME_BYTES, parseOutcome, type Reported } from './outcome.ts';
+import type { Stage } from './stage.ts';
+
+type Turn = EventData<'session.scheduled'>;
+
+/** What the lab keeps of a session. With an outcome of `invalid`, the summary gives the reasons. */
+export interface Harvest
+  extends Reported, Pick<EventData<'session.finished'>, 'claims' | 'dropped'> {
+  readonly tree: Tree;
+}
+
+const OWNERS = {
+  lab: 'the lab',
+  advisor: 'the Advisor',
+  ra: 'the Assistant',
+  reviewer: 'the Reviewer',
+};
+const MAX_CLAIMS_FILE_BYTES = 1024 * 1024;
+const MAX_REASONS_LENGTH = 3000;
+
+/** Reads what a dead sandbox left. The files are kept even when the session counts as failed. */
+export async function harvest(
+  blobs: Blobs,
+  state: Replication,
+  turn: Turn,
+  stage: Stage,
+): Promise<Harvest> {
+  const faults: string[] = [];
+  /** Gives undefined, and notes why, when the agent's work is at fault. */
+  const attempt = <Value>(check: () => Promise<Value>) =>
+    check().catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.blame !== 'input') throw error;
+      faults.push(explain(error));
+      return undefined;
+    });
+
+  const { base } = stage;
+  const accept = (path: string) => objectionTo(turn.role, path);
+  const captured = await attempt(() => capture(blobs, stage.workspace, { base, accept }));
+  let { tree } = captured ?? { tree: base };
+  const reported = await attempt(async () =>
+    parseOutcome(await readUntrusted(stage.session, 'outcome.json', MAX_OUTCOME_BYTES), turn.step),
+  );
+  if (reported) {
+    const documents = () => faultsInDeliverables(blobs, tree, turn, reported.outcome);
+    faults.push(...((await attempt(documents)) ?? []), ...faultsInRequests(state, reported, tree));
+  }
+
+  const isFrozen = state.frozenIn !== null;
+  const claimsFile = base.get(LAYOUT.claims) ?? null;
+  let claims: Claim[] | undefined;
+  if (
+    isFrozen
+      ? !sameEntry(claimsFile ?? undefined, tree.get(LAYOUT.claims))
+      : tree.has(LAYOUT.claims)
+  ) {
+    claims = await attempt(() => readClaims(blobs, tree));
+    if (!claims && isFrozen) {
+      tree = applyChanges(tree, new Map([[LAYOUT.claims, claimsFile]]));
+      faults.push(`The lab put the frozen ${LAYOUT.claims} back.`);
+    }
+  }
+
+  const kept = { tree, claims, dropped: captured?.dropped ?? [] };
+  return reported && faults.length === 0
+    ? { ...kept, ...reported }
+    : { ...kept, outcome: 'invalid', summary: oneLine(faults.join(' '), MAX_REASONS_LENGTH) };
+}
+
+/** Why a role may not change a path, if it may not. */
+function objectionTo(role: Role, path: string): string | undefined {
+  const owner = ownerOf(path);
+  if (owner !== role) return `only ${OWNERS[owner]} may write here`;
+  const sources = ['.md', '.tex'].map((extension) => path.replace(/\.pdf$/, extension));
+  return path.endsWith('.pdf') && sources.some(isDocument) ? 'the lab makes this PDF' : undefined;
+}
+
+function faultsInRequests(
+  state: Replication,
+  { phases, jobs = [] }: Reported,
+  tree: Tree,
+): string[] {
+  // A revision round may need nothing but a new report.
+  const hasWorked = state.sessions.some(({ outcome }) => outcome === 'approve');
+  return [
+    ...(phases?.length === 0 && !hasWorked ? ['The workplan needs at least one phase.'] : []),
+    ...jobs
+      .filter(({ script }) => (tree.get(script)?.mode ?? 'symlink') === 'symlink')
+      .map(({ script }) => `The job script ${script} is not a file in the workspace.`),
+  ];
+}
+
+async function readClaims(blobs: Blobs, tree: Tree): Promise<Claim[]> {
+  const bytes = await readFile(blobs, tree, LAYOUT.claims, MAX_CLAIMS_FILE_BYTES);
+  if (bytes) return parseClaims(bytes);
+  throw new Refusal('bad-input', `${LAYOUT.claims} is not a file.`, 'It must stay one.');
+}

@@ -1,0 +1,1 @@
+export { checkAgent } from './runner.ts';

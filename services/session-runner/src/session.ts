@@ -1,0 +1,63 @@
+import { changesBetween, encodeText, type EventData } from '@replab/contracts';
+import { Interruption, renderPdfs, type Assignment, type Lab } from '@replab/host';
+import { modelBudgetSpent } from '@replab/replication';
+import type { Decide } from '@replab/replication-store';
+import type { Driver } from './driver.ts';
+import { Gateway, upstreamFrom } from './gateway/gateway.ts';
+import { harvest } from './harvest.ts';
+import type { Prompts } from './prompts.ts';
+import { runAgent } from './run-agent.ts';
+import { setStage } from './stage.ts';
+
+export const RUNNER = { actor: 'service:session-runner' } as const;
+
+export interface Session {
+  readonly turn: EventData<'session.scheduled'>;
+  readonly driver: Driver;
+  readonly prompts: Prompts;
+}
+
+/** One session from its empty folder to the decision that records it. */
+export async function conductSession(
+  lab: Lab,
+  assignment: Assignment,
+  { turn, driver, prompts }: Session,
+): Promise<Decide> {
+  const { blobs } = lab.bus;
+  const { state, start, key, folder, signal } = assignment;
+  const stage = await setStage(blobs, prompts, { state, turn, folder });
+  const gateway = openGateway(lab, assignment);
+  const run = await runAgent(lab, assignment, { turn, stage, driver, gateway }).finally(() =>
+    gateway.close(),
+  );
+  const transcript = (await blobs.put(encodeText(run.transcript))).digest;
+  if (signal.aborted) throw new Interruption('stopped', 'The lab was stopped.', transcript);
+
+  const { tree, ...result } = await harvest(blobs, state, turn, stage);
+  if (result.outcome === 'invalid') {
+    // An agent that was kept from its model has not failed, and uses up no attempt.
+    const { trouble } = gateway;
+    if (trouble) throw new Interruption(trouble.cause, trouble.detail, transcript);
+    if (run.mishap) result.summary = `${run.mishap} ${result.summary}`;
+  }
+
+  const pdfs = await renderPdfs(lab, { state, before: stage.base, after: tree, key, signal });
+  // Changes rather than the whole tree, because a comment may have been committed meanwhile.
+  const changes = new Map([...changesBetween(stage.base, tree), ...pdfs.changes]);
+  const data = { ...result, start, transcript, unrendered: pdfs.unrendered };
+  return () => ({ type: 'session.finished', data, changes });
+}
+
+/** Each request's use is in the log before its reply ends, so a crash never resets a budget. */
+function openGateway(lab: Lab, { state, start }: Assignment): Gateway {
+  let latest = state;
+  return new Gateway({
+    upstream: upstreamFrom(lab.env),
+    prices: lab.settings.prices,
+    hasBudget: () => modelBudgetSpent(latest) === undefined,
+    record: async (usage) => {
+      const metered = { type: 'session.metered', data: { start, usage } } as const;
+      latest = await lab.store.change(state.name, RUNNER, () => metered);
+    },
+  });
+}

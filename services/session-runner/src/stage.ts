@@ -1,0 +1,64 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import type { Blobs, Digest, EventData, Tree } from '@replab/contracts';
+import type { Replication } from '@replab/replication';
+import type { Mount } from '@replab/sandbox';
+import { checkout, diffTrees, getTree } from '@replab/workspace';
+import { brief } from './brief.ts';
+import { INSIDE } from './driver.ts';
+import { systemPrompt, type Prompts } from './prompts.ts';
+
+type Turn = EventData<'session.scheduled'>;
+
+/** The host folders behind a session's sandbox. */
+export interface Stage {
+  readonly workspace: string;
+  readonly session: string;
+  /** What the workspace held to begin with. */
+  readonly base: Tree;
+  readonly mounts: readonly Mount[];
+}
+
+/** Lays out in `folder` all that a session can see. */
+export async function setStage(
+  blobs: Blobs,
+  prompts: Prompts,
+  { state, turn, folder }: { state: Replication; turn: Turn; folder: string },
+): Promise<Stage> {
+  const hostPath = (inside: string) => join(folder, basename(inside));
+  const [workspace, session] = [hostPath(INSIDE.workspace), hostPath(INSIDE.session)];
+  const base = await getTree(blobs, state.tree);
+  await checkout(blobs, base, workspace);
+  await checkout(blobs, prompts.tree, hostPath(INSIDE.prompts));
+  await mkdir(hostPath(INSIDE.scratch));
+  await mkdir(session);
+
+  const lastLeft = state.sessions.findLast(({ role }) => role === turn.role)?.tree;
+  const lastSeen = await getTree(blobs, lastLeft ?? state.commits[0].tree);
+  const reviewedFrom = await getTree(blobs, baseline(state, turn) ?? lastLeft ?? state.tree);
+  const files = {
+    [INSIDE.brief]: brief({ state, turn, lastSeen, now: base }),
+    [INSIDE.changes]: await diffTrees(blobs, reviewedFrom, base),
+    [INSIDE.history]: history(state),
+    [INSIDE.systemPrompt]: await systemPrompt(blobs, prompts, turn),
+  };
+  for (const [path, text] of Object.entries(files)) {
+    await writeFile(join(session, basename(path)), text);
+  }
+
+  const mounts = [INSIDE.workspace, INSIDE.session, INSIDE.scratch, INSIDE.prompts].map(
+    (target) => ({ source: hostPath(target), target, writable: target !== INSIDE.prompts }),
+  );
+  return { workspace, session, base, mounts };
+}
+
+/** Where the work under review began: a phase's reviewer sees all its attempts, the Reviewer all phases. */
+function baseline({ commits, phaseBaseline }: Replication, turn: Turn): Digest | undefined {
+  if (turn.step === 'peer-review') return commits[0].tree;
+  return phaseBaseline?.phase === turn.phase ? phaseBaseline.tree : undefined;
+}
+
+/** What `git log` would say, oldest first. A session gets no repository that it could alter. */
+function history({ commits }: Replication): string {
+  return commits.map(({ time, message }) => `${time}\n${message}`).join('\n');
+}

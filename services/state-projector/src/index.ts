@@ -1,0 +1,1 @@
+export { projectState } from './project-state.ts';
