@@ -73,7 +73,9 @@ describe('system tools, for a user who may not install them', () => {
   it.runIf(hasApt)('says what it would install, then prints the command and stops', () => {
     const { status, stdout, stderr } = asUser(['apt-get', 'git'], ['scripts/setup.js']);
     expect([status, stdout]).toEqual([3, '']);
-    expect(stderr).toMatch(/^replab setup: Installing system packages .*: bubblewrap util-linux/);
+    expect(stderr).toMatch(
+      /^replab setup: These packages are to be installed .*: bubblewrap util-linux/,
+    );
     expect(stderr).toContain('cannot run without bwrap, flock, setpriv. This user has no right');
     expect(stderr).toContain(
       '\n  sudo apt-get install --no-install-recommends bubblewrap util-linux',

@@ -4,8 +4,14 @@ import { findProgram, succeeds } from './programs.js';
 
 /** @import { Command } from './programs.js' */
 
-/** A new machine's automatic updates hold the package database for its first minutes. */
-const WAIT_FOR_LOCK = '--option=DPkg::Lock::Timeout=300';
+const UNATTENDED = [
+  '--yes',
+  '--no-remove',
+  // A new machine's automatic updates hold the package database for its first minutes.
+  '--option=DPkg::Lock::Timeout=300',
+  // On a terminal of its own, dpkg would mix its errors with its hundreds of lines of progress.
+  '--option=DPkg::Use-Pty=0',
+];
 
 /**
  * The commands that install the packages, as an administrator would type them.
@@ -23,14 +29,14 @@ export function openApt() {
   const prefix = findRootPrefix();
   if (prefix === undefined) return undefined;
   const asRoot = (/** @type {Command} */ command) =>
-    succeeds([...prefix, 'DEBIAN_FRONTEND=noninteractive', ...command]);
+    succeeds([...prefix, 'DEBIAN_FRONTEND=noninteractive', ...command], { show: 'errors' });
 
   // One unreachable repository fails the update, though the others may have all that is needed.
-  asRoot(['apt-get', 'update', '--quiet=2']);
+  asRoot(['apt-get', 'update']);
   return {
     /** @param {readonly string[]} packages */
     install(packages) {
-      asRoot([...installCommand(packages), '--yes', '--quiet=2', '--no-remove', WAIT_FOR_LOCK]);
+      asRoot([...installCommand(packages), ...UNATTENDED]);
       stopService(packages).forEach(asRoot);
     },
   };
@@ -40,7 +46,7 @@ export function openApt() {
 function findRootPrefix() {
   if (process.getuid?.() === 0) return ['env'];
   const hasRights =
-    succeeds(['sudo', '--non-interactive', 'true'], { silent: true }) ||
+    succeeds(['sudo', '--non-interactive', 'true'], { show: 'nothing' }) ||
     (isatty(0) && findProgram('sudo') !== undefined && succeeds(['sudo', '--validate']));
   return hasRights ? ['sudo', 'env'] : undefined;
 }

@@ -31,15 +31,16 @@ function isProgram(path) {
 }
 
 /**
- * Runs a command and tells whether it succeeded. All that it prints goes to standard error, which
+ * Runs a command and tells whether it succeeded. Whatever is shown goes to standard error, which
  * keeps standard output for the command that follows the set-up.
  *
  * @param {Command} command
- * @param {{ cwd?: string, silent?: boolean }} options
+ * @param {{ cwd?: string, show?: 'all' | 'errors' | 'nothing' }} options
  */
-export function succeeds([program, ...words], { cwd, silent = false } = {}) {
-  const output = silent ? 'ignore' : process.stderr.fd;
-  const result = spawnSync(program, words, { cwd, stdio: ['ignore', output, output] });
-  if (result.error && !silent) process.stderr.write(`${result.error.message}\n`);
+export function succeeds([program, ...words], { cwd, show = 'all' } = {}) {
+  const output = show === 'all' ? process.stderr.fd : 'ignore';
+  const errors = show === 'nothing' ? 'ignore' : process.stderr.fd;
+  const result = spawnSync(program, words, { cwd, stdio: ['ignore', output, errors] });
+  if (result.error && show !== 'nothing') process.stderr.write(`${result.error.message}\n`);
   return result.status === 0;
 }

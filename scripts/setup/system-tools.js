@@ -37,10 +37,15 @@ export function ensureSystemTools({
  */
 function install(groups) {
   if (findProgram('apt-get') === undefined) return 'Set-up can install only with apt-get.';
-  say(`Installing system packages with apt-get, as root: ${packagesOf(groups.flat()).join(' ')}`);
+  say(
+    `These packages are to be installed with apt-get, as root: ${packagesOf(groups.flat()).join(' ')}`,
+  );
   const apt = openApt();
   if (apt === undefined) return 'This user has no right to install packages.';
-  for (const group of groups) apt.install(packagesOf(group));
+  for (const group of groups) {
+    say(`Installing ${names(group)}. This can take a few minutes.`);
+    apt.install(packagesOf(group));
+  }
   return 'apt-get did not provide that; its messages are above.';
 }
 
