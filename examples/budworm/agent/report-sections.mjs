@@ -48,18 +48,19 @@ export function data(check) {
 export function verdicts(claims) {
   if (claims.length === 0) return 'No claim was measured.';
   const rows = claims.map((claim) => [
-    escape(`${claim.statement} (${claim.source})`),
+    escape(claim.statement).replaceAll(' = ', '~=~'),
+    escape(claim.source),
     escape(tolerance(claim)),
     show(claim.measured),
     tex`\textbf{${inWords(claim.verdict)}}`,
   ]);
   return tex`Table~\ref{tab:verdicts} gives the verdict on each claim.
 \begin{table}[htbp]
-\caption{The claims, each with its place in the paper, and what replab measured.}\label{tab:verdicts}
+\caption{The claims, and what replab measured.}\label{tab:verdicts}
 \small\renewcommand{\arraystretch}{1.25}
-\begin{tabularx}{\linewidth}{@{}>{\raggedright\arraybackslash}Xlrl@{}}
+\begin{tabularx}{\linewidth}{@{}>{\raggedright\arraybackslash}Xllrl@{}}
 \toprule
-Claim & Tolerance & Measured & Verdict \\
+Claim & In the paper & Tolerance & Measured & Verdict \\
 \midrule
 ${tableRows(rows)}
 \bottomrule

@@ -16,7 +16,7 @@ local function breakable(text, make)
     local character = utf8.char(code)
     piece, length = piece .. character, length + 1
     if length >= LONGEST_UNBROKEN or (length > 3 and character:match('[/_,=]')) then
-      pieces:extend({ make(piece), pandoc.RawInline('latex', '\\allowbreak{}') })
+      pieces:extend({ make(piece), pandoc.RawInline('latex', '\\replabbreak{}') })
       piece, length = '', 0
     end
   end

@@ -42,7 +42,7 @@ export function peerReview() {
       "I invented. The lab's value must come back from the first run and change in the second. " +
       'I also searched `code/` for each published value, and the final report for each verdict.',
     table(
-      ['Claim', 'Key', 'The lab', 'Real counts', 'Invented counts', 'Verdict'],
+      ['Claim', 'Key', 'The lab', 'Real', 'Invented', 'Verdict'],
       traces.map(({ row }) => row),
     ),
     '## The core method',
@@ -72,7 +72,7 @@ function trace(claim, rerun, invented) {
   const digits = /\d*\.\d{3,}/.exec(String(claim.expected))?.[0];
   const reported = read('final/report.tex')
     .split('\n')
-    .filter((line) => line.includes(escape(claim.statement)))
+    .filter((line) => line.replaceAll('~', ' ').includes(escape(claim.statement)))
     .some((line) => line.includes(`{${inWords(claim.verdict)}}`));
 
   const concerns = [

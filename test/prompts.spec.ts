@@ -1,0 +1,47 @@
+// The prompts tell an agent what the lab will accept, so they are held to the lab's own rules.
+import { readdirSync, readFileSync } from 'node:fs';
+import { RESERVED_PHASE_IDS, Role, Step, STEPS } from '@replab/contracts';
+import { parseClaims } from '@replab/evidence';
+import { expect, onTestFinished, test } from 'vitest';
+import { openPrintShop, textOf } from './support/documents.ts';
+
+const PROMPTS = new URL('../prompts/', import.meta.url);
+const read = (path) => readFileSync(new URL(path, PROMPTS), 'utf8');
+const templates = readdirSync(new URL('templates', PROMPTS));
+
+test.each(Step.options)('the prompt for %s offers exactly the outcomes of that step', (step) => {
+  const prompt = read(`steps/${step}.md`);
+  const examples = [...prompt.matchAll(/```json\n(.*?)```/gs)].map(([, json]) => JSON.parse(json));
+  const listed = [...prompt.matchAll(/^\| `([a-z-]+)` /gm)].map(([, outcome]) => outcome);
+  const offered = new Set([...listed, ...examples.map(({ outcome }) => outcome)]);
+  offered.delete('outcome');
+  expect(offered).toEqual(new Set(STEPS[step].outcomes));
+});
+
+test('the workplan prompt names every reserved phase id', () => {
+  for (const id of RESERVED_PHASE_IDS) expect(read('steps/workplan.md')).toContain(`\`${id}\``);
+});
+
+test('the prompts cite every template, and none that is missing', () => {
+  const prompts = ['lab', ...Role.options, ...Step.options.map((step) => `steps/${step}`)];
+  const text = prompts.map((name) => read(`${name}.md`)).join('\n');
+  const cited = [...text.matchAll(/\/prompts\/templates\/([\w.-]+)/g)].map(([, name]) => name);
+  expect(new Set(cited)).toEqual(new Set(templates));
+});
+
+test('the claims template parses', () => {
+  const claims = parseClaims(Buffer.from(read('templates/claims.toml')));
+  expect(claims.map(({ id }) => id)).toEqual(['slope', 'accuracy', 'gain', 'selected-model']);
+});
+
+test('every document template renders with no warning', async () => {
+  const shop = await openPrintShop();
+  onTestFinished(shop.close);
+  const project = shop.folder(
+    Object.fromEntries(templates.map((name) => [name, read(`templates/${name}`)])),
+  );
+  const documents = templates.filter((name) => /\.(md|tex)$/.test(name));
+  const rendered = await shop.render(project, documents);
+  expect(rendered).toMatchObject(documents.map((document) => ({ document, warnings: [] })));
+  expect(textOf(rendered[documents.indexOf('report.tex')])).toContain('Surname and Surname (2000)');
+}, 300_000);
