@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { parseSettings, type Role, type Usage } from '@replab/contracts';
 import { openSandbox } from '@replab/sandbox';
 import { expect, it, onTestFinished } from 'vitest';
+import { dockerUnavailable, startDocker } from '../../../../test/support/docker.ts';
 import {
   startUpstream,
   type Reply,
@@ -20,6 +21,7 @@ const bash = (command: string) => call('Bash', { command });
 
 interface Session {
   role?: Role;
+  runtime?: string;
   /** The model's replies in order; after the last it says that it is done. */
   replies: Reply[];
   model?: string;
@@ -28,6 +30,14 @@ interface Session {
   key?: string;
   tokenBudget?: number;
   alter?: (launch: Launch) => Launch;
+}
+
+async function open(runtime = 'bubblewrap', scratch) {
+  const daemon = runtime === 'docker' ? await startDocker() : undefined;
+  onTestFinished(() => daemon?.stop());
+  const settings = { ...parseSettings().sandbox, runtime, ...(daemon && { image: daemon.image }) };
+  const env = { PATH: process.env.PATH, DOCKER_HOST: daemon?.host };
+  return openSandbox({ settings, lab: 'spec', scratch, env });
 }
 
 /** The real binary in a real sandbox, through the real gateway. Only the model is scripted. */
@@ -64,8 +74,7 @@ async function runSession({ role = 'ra', replies, tokenBudget = Infinity, ...ses
     },
   });
 
-  const settings = { ...parseSettings().sandbox, runtime: 'bubblewrap' } as const;
-  const sandbox = await openSandbox({ settings, lab: 'spec', scratch: join(root, 'scratch') });
+  const sandbox = await open(session.runtime, join(root, 'scratch'));
   const driver = claudeCode({ model: session.model ?? 'scripted-model' });
   const launch = (session.alter ?? ((same) => same))(driver.launch(role));
   const output = { stdout: '', stderr: '' };
@@ -110,29 +119,35 @@ it('says how to install the binary where there is none', async () => {
   );
 });
 
-it('lets the Assistant work without the key, and every token served is metered', async () => {
-  const session = await runSession({
-    replies: [
-      call('Write', { file_path: '/workspace/code/fit.sh', content: 'echo $((6 * 7))\n' }),
-      bash('sh code/fit.sh > answer.txt'),
-      bash('cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline > seen.txt; env >> seen.txt'),
-    ],
-  });
+const RUNTIMES = dockerUnavailable() ? ['bubblewrap'] : ['bubblewrap', 'docker'];
 
-  expect(await readFile(join(session.workspace, 'answer.txt'), 'utf8')).toBe('42\n');
-  const seen = await readFile(join(session.workspace, 'seen.txt'), 'utf8');
-  expect(seen).toContain('ANTHROPIC_API_KEY=stand-in-');
-  expect(seen + session.output.stdout).not.toContain(session.upstream.key);
-  expect(session.asked[0]?.system).toContain('You are under test.');
-  expect(session.asked[0]?.body.model).toBe('scripted-model');
-  expect(session.activities.slice(0, 2)).toEqual([
-    'Write: code/fit.sh',
-    'Bash: sh code/fit.sh > answer.txt',
-  ]);
-  expect([session.ended, session.trouble]).toEqual([{ error: null }, undefined]);
-  expect(session.metered).toBeGreaterThan(0);
-  expect(session.metered).toBe(session.upstream.tokensServed());
-});
+it.each(RUNTIMES)(
+  'lets the Assistant work in %s without the key, and meters it',
+  async (runtime) => {
+    const session = await runSession({
+      runtime,
+      replies: [
+        call('Write', { file_path: '/workspace/code/fit.sh', content: 'echo $((6 * 7))\n' }),
+        bash('sh code/fit.sh > answer.txt'),
+        bash('cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline > seen.txt; env >> seen.txt'),
+      ],
+    });
+
+    expect(await readFile(join(session.workspace, 'answer.txt'), 'utf8')).toBe('42\n');
+    const seen = await readFile(join(session.workspace, 'seen.txt'), 'utf8');
+    expect(seen).toContain('ANTHROPIC_API_KEY=stand-in-');
+    expect(seen + session.output.stdout).not.toContain(session.upstream.key);
+    expect(session.asked[0]?.system).toContain('You are under test.');
+    expect(session.asked[0]?.body.model).toBe('scripted-model');
+    expect(session.activities.slice(0, 2)).toEqual([
+      'Write: code/fit.sh',
+      'Bash: sh code/fit.sh > answer.txt',
+    ]);
+    expect([session.ended, session.trouble]).toEqual([{ error: null }, undefined]);
+    expect(session.metered).toBeGreaterThan(0);
+    expect(session.metered).toBe(session.upstream.tokensServed());
+  },
+);
 
 it('offers the Advisor only the file tools, and a call for a shell fails', async () => {
   const session = await runSession({
