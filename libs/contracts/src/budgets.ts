@@ -22,10 +22,17 @@ export const Usage = z.object({
 export type Usage = z.infer<typeof Usage>;
 
 const MAX_AMOUNT = 1e12;
-const SCALES: Record<string, number> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, b: 1e9 };
+const SCALES: Record<string, number> = {
+  k: 1e3,
+  thousand: 1e3,
+  m: 1e6,
+  million: 1e6,
+  b: 1e9,
+  billion: 1e9,
+};
 
 /** Digits grouped in threes ("500,000", "500 000", "500_000") or not at all, then decimals. */
-const AMOUNT = String.raw`(?<whole>[1-9]\d{0,2}(?:[,_' ]\d{3})+|\d*)(?:(?:\.|,(?=\d{1,2}(?!\d)))(?<decimals>\d+))?(?<exponent>e\d+)?\s*(?<scale>thousand|million|[kmb](?![a-z]))?`;
+const AMOUNT = String.raw`(?<whole>[1-9]\d{0,2}(?:[,_'’ ]\d{3})+|\d*)(?:(?:\.|,(?=\d{1,2}(?!\d)))(?<decimals>\d+))?(?<exponent>e\+?\d+)?\s*(?<scale>thousand|[mb]illion|[kmb](?![a-z]))?`;
 
 function parseAmount(typed: string, prefix: string, unit: string): number | undefined {
   const text = typed.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
@@ -47,20 +54,16 @@ function notABudget(kind: string, typed: string, examples: string): Refusal {
 
 export function parseTokenBudget(typed: string): number {
   const tokens = parseAmount(typed, '', 'tokens?');
-  // "500.000" is half a million to some and five hundred to others.
-  if (
-    tokens === undefined ||
-    tokens < 1 ||
-    !Number.isInteger(tokens) ||
-    /^\d+\.\d{3}$/.test(typed)
-  ) {
+  // "500.000" is half a million to some and five hundred to others; "500,00" has lost a digit.
+  const isAmbiguous = /(\.\d+|,\d{1,2}) *(tokens?)?$/i.test(typed.normalize('NFKC').trim());
+  if (tokens === undefined || tokens < 1 || !Number.isInteger(tokens) || isAmbiguous) {
     throw notABudget('token', typed, '500k, 1.5M or 500,000');
   }
   return tokens;
 }
 
 export function parseComputeBudget(typed: string): number {
-  const unit = String.raw`(?:gpu[ \-‐–_]?)?(?:hours?|hrs?|h)`;
+  const unit = String.raw`(?:gpu[ \-‐–_·]?)?(?:hours?|hrs?|h)`;
   // "90m" more likely means minutes than ninety million hours.
   const hours = /\d\s*m$/i.test(typed.trim()) ? undefined : parseAmount(typed, '', unit);
   if (hours === undefined) throw notABudget('compute', typed, '"50 GPU-hours", 50h or 50');

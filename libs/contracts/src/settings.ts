@@ -5,14 +5,16 @@ import { parseToml } from './toml.ts';
 import { describeIssues } from './validation.ts';
 
 function budget(parse: (typed: string) => number) {
-  return z.union([z.string(), z.number()]).transform((typed, context) => {
-    try {
-      return parse(String(typed));
-    } catch (error) {
-      context.addIssue({ code: 'custom', message: explain(error) });
-      return z.NEVER;
-    }
-  });
+  return z
+    .union([z.string(), z.number()], 'expected a number or text')
+    .transform((typed, context) => {
+      try {
+        return parse(String(typed));
+      } catch (error) {
+        context.addIssue({ code: 'custom', message: explain(error) });
+        return z.NEVER;
+      }
+    });
 }
 
 /** Node's timers overflow at 24 days. */

@@ -22,6 +22,10 @@ function decode(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
+    // UTF-8 that was cut short, or had a few bytes pasted in, is still mostly UTF-8.
+    const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+    const beyondAscii = text.replace(/\p{ASCII}+/gu, '');
+    if (2 * beyondAscii.replaceAll('\uFFFD', '').length > beyondAscii.length) return text;
     // Some Node releases decode Windows-1252 as Latin-1 unless asked to stream.
     return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
@@ -40,7 +44,7 @@ export function clip(text: string, length: number): string {
 /** The last `length` characters, with an ellipsis where the text was cut. */
 export function tail(text: string, length: number): string {
   if (text.length <= length) return text;
-  return `…${text.slice(1 - length).replace(/^[\uDC00-\uDFFF]/, '')}`;
+  return `…${text.slice(text.length - length + 1).replace(/^[\uDC00-\uDFFF]/, '')}`;
 }
 
 /** Anyone's text as one line with no control characters, fit for a terminal or a commit subject. */

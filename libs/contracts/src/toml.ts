@@ -28,13 +28,14 @@ export function parseToml(
     throw new Refusal(
       code,
       `${file}, line ${error.line}, is not valid TOML (${reason}): ${oneLine(line, 80)}`,
-      remedyFor(line),
+      remedyFor(line, reason),
       { cause: error },
     );
   }
 }
 
-function remedyFor(line: string): string {
+function remedyFor(line: string, reason: string): string {
+  if (reason.includes('redefine')) return 'Give each key and each [table] only once.';
   if (/[“”‘’]/.test(line)) return 'Use straight quotes (") instead of curly ones.';
   if (line.includes('\u00A0')) return 'Replace the non-breaking space with an ordinary one.';
   if (line.includes('\\')) return "Put text that holds a backslash in single quotes: 'like\\this'.";
