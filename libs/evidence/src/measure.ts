@@ -3,7 +3,13 @@ import type { Decimal } from 'decimal.js';
 import { lookUp } from './output.ts';
 import { Exact, readPrinted } from './printed-number.ts';
 import { meanWithInterval } from './t-interval.ts';
-import { acceptedRange, describeTarget, formatValue, inOutputUnit } from './target.ts';
+import {
+  acceptedRange,
+  describeTarget,
+  formatValue,
+  inOutputUnit,
+  statedNumbers,
+} from './target.ts';
 
 /** Fifty reasons ride in one event. */
 const MAX_REASON_LENGTH = 600;
@@ -105,8 +111,17 @@ function asBoolean(value: unknown): boolean | undefined {
 
 function asNumber(value: unknown, claim: Claim): Decimal | undefined {
   if (typeof value === 'number') return Number.isFinite(value) ? new Exact(value) : undefined;
-  const number = typeof value === 'string' ? readPrinted(value) : undefined;
+  if (typeof value !== 'string' || mayHaveDecimalComma(value, claim)) return undefined;
+  const number = readPrinted(value);
   return number && inOutputUnit(number, claim.unit).value;
+}
+
+/** "1,412" is taken for thousands only where the claim is about thousands. */
+function mayHaveDecimalComma(text: string, claim: Claim): boolean {
+  return (
+    /^\D*\d{1,3},\d{3}\D*$/.test(text) &&
+    statedNumbers(claim).every((stated) => readPrinted(stated)?.value.abs().lt(1000))
+  );
 }
 
 function describeValue(value: unknown): string {

@@ -30,7 +30,8 @@ interface Cue {
 /** The short passage of the paper that a human should compare with the claim. */
 export function findPassage(claim: Claim, paperText: string): Passage {
   const stated = statedNumbers(claim).flatMap((printed) => readPrinted(printed) ?? []);
-  const occurrences = stated.flatMap((number) => occurrencesOf(number, paperText));
+  const occurrencesOfEach = stated.map((number) => occurrencesOf(number, paperText));
+  const occurrences = occurrencesOfEach.flat();
   const words = wordCues(claim, paperText);
   const cues = [...words, ...sourceCues(claim, paperText)];
   const candidates =
@@ -44,7 +45,7 @@ export function findPassage(claim: Claim, paperText: string): Passage {
     if (!best || score > best.score) best = { span, score };
   }
   return {
-    found: stated.length === 0 || occurrences.length > 0,
+    found: occurrencesOfEach.every((spans) => spans.length > 0),
     passage: best ? excerpt(paperText, best.span) : null,
   };
 }

@@ -14,5 +14,7 @@ export function overallResult(
   if (!claims.some(isReplicated) && !claims.some(isRefuted)) return 'inconclusive';
   if (claims.every(isReplicated)) return 'replicated';
   if (!headlines.some(isReplicated) && headlines.some(isRefuted)) return 'not-replicated';
+  // Only a lesser claim was refuted, but with none replicated there is no part that held.
+  if (!claims.some(isReplicated)) return 'not-replicated';
   return 'partially-replicated';
 }
