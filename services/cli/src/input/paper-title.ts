@@ -29,7 +29,7 @@ export function titleOfMarkdown(text: string): string | undefined {
   const declared = /^title: *(?:[>|][+-]?)?(.*(?:\n +.*)*)/m.exec(frontMatter)?.[1]?.trim();
   if (declared) return declared.replace(/^(["'])(.*)\1$/s, '$2');
   const body = head.slice(block.length).replace(/^(```|~~~).*?^\1|<!--.*?-->/gms, '');
-  const heading = /^ {0,3}#\s(.+)/m.exec(body)?.[1] ?? titleOfText(body);
+  const heading = /^ {0,3}# .+|^.+(?=\n=+$)/m.exec(body)?.[0].trim() ?? titleOfText(body);
   return heading?.replace(/^#+\s|\s#+$|[*`]/g, '');
 }
 

@@ -85,7 +85,7 @@ function textOf(given: GivenPath, bytes: Buffer): string {
 
 /** Text saved from a PDF has a stray control character for some symbols; a binary file has many. */
 function isBinary(start: string, bytes: Buffer): boolean {
-  const controls = start.match(/[^\P{Cc}\s]/gu)?.length ?? 0;
+  const controls = start.match(/[^\P{Cc}\s\x80-\x9F]/gu)?.length ?? 0;
   const isKnownFormat = /^(\{\\rtf|%!PS)/.test(bytes.toString('latin1', 0, 5));
   return isKnownFormat || start.includes('\0\0') || controls > Math.max(1, start.length / 50);
 }

@@ -7,6 +7,13 @@ const MIN_DISTINCT_LETTERS_A_PAGE = 20;
 /** What programs put in a PDF's title when the author gave none. */
 const NO_TITLE = /^(untitled|microsoft word\b|doi:|pii:)|\.(pdf|docx?|dvi|tex|indd|qxd)$|^\S*$/i;
 
+/**
+ * A scatter plot drawn with glyphs gives thousands of lines, which would cost an agent tokens. Its
+ * dots come out as shapes, or as the letters "l" and "q" that a symbol font keeps them under.
+ */
+const PLOT_DOTS = /^[ lq\u25A0-\u25FF]+$/;
+const MIN_PLOT_LINES = 20;
+
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 interface Run {
@@ -78,13 +85,11 @@ async function runsOf(pdf: Pdf, pageNumber: number): Promise<Run[]> {
     }));
 }
 
-/** A plot drawn with glyphs gives thousands of lines of dots, which would cost an agent tokens. */
 function tidy(page: string): string {
-  return page
-    .replace(/[^\P{Cc}\n\t]/gu, ' ')
-    .replace(/^[ \u25A0-\u25FF]+(\n|$)/gm, '')
-    .normalize('NFC')
-    .trim();
+  const lines = page.replace(/[^\P{Cc}\n\t]/gu, ' ').split('\n');
+  const words = lines.filter((line) => !PLOT_DOTS.test(line));
+  const hasPlot = lines.length - words.length >= MIN_PLOT_LINES;
+  return (hasPlot ? words : lines).join('\n').normalize('NFC').trim();
 }
 
 /** The title that the PDF declares, else the largest words on its first page. */
