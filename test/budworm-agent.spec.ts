@@ -175,6 +175,13 @@ test('a comment is answered once, in the next document of the Advisor', async ()
   expect(read(project, LAYOUT.workplan)).not.toContain('Mind the pupae.');
 });
 
+test('a rejected plan is written again, and quotes the reason', async () => {
+  const project = newProject();
+  const decided = '## What the human decided\n\nrejected plan:\n\n> Too few\n> claims\n';
+  await take(project, 'plan', '', `# Plan\n\n${decided}\n## Files that are new to you\n`);
+  expect(read(project, LAYOUT.plan)).toContain('`rejected plan`:\n\n    Too few\n    claims\n');
+});
+
 test("counts that are not the paper's are sent back, and end with a question", async () => {
   const project = newProject(COUNTS.replace('58,16', '58,61'));
   await take(project, 'plan');

@@ -10,7 +10,7 @@ const NOTICE =
  * @param {string[]} blocks Paragraphs, headings and tables. Empty ones are left out.
  */
 export function writeDocument(path, title, blocks) {
-  const parts = [`# ${title}`, NOTICE, ...blocks].map((block) => block.trim());
+  const parts = [`# ${title}`, NOTICE, ...blocks].map((block) => block.trimEnd());
   write(path, `${parts.filter((part) => part !== '').join('\n\n')}\n`);
 }
 

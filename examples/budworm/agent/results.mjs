@@ -1,4 +1,5 @@
 // The files that the analysis and the lab leave, and how their numbers are shown.
+import { existsSync } from 'node:fs';
 import { readJson } from './session.mjs';
 
 /** @typedef {import('./files/code/models.mjs').ModelName} ModelName */
@@ -25,6 +26,10 @@ export const MODEL_TITLES = [
   ['cloglog', 'Cloglog'],
   ['proportional', 'Proportional variance'],
 ];
+
+/** Where the lab keeps what it measured. A human may have given a claim several seeds. */
+export const labOutputs = () =>
+  existsSync('evidence/outputs/seed-1') ? 'evidence/outputs/seed-1' : 'evidence/outputs';
 
 export const readFits = (path = 'results/fit.json') =>
   /** @type {Fits | undefined} */ (readJson(path));

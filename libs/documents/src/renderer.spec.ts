@@ -115,6 +115,14 @@ describe('Markdown', () => {
     expect(Buffer.compare(saved.pdf, clean.pdf)).toBe(0);
   });
 
+  test('deep lists, and maths and links in headings, are no trouble', async () => {
+    const list = [0, 1, 2, 3, 4, 5].map((depth) => `${'   '.repeat(depth)}1. level${depth}`);
+    const heading = tex`## On $\alpha$, [a link](https://example.org/a%20b#c) and ![it](../a.svg)`;
+    const rendered = await markdown([heading, ...list].join('\n'), { 'a.svg': SVG });
+    expect(rendered.warnings).toEqual([]);
+    expect(textOf(rendered)).toMatch(/a link.*level5/);
+  });
+
   test('an empty file gives a page with its name', async () => {
     expect(textOf(await markdown(''))).toContain('a.md');
   });
@@ -123,7 +131,8 @@ describe('Markdown', () => {
 describe('LaTeX', () => {
   test('a report for pdfLaTeX gets its names, figures, references and bibliography', async () => {
     const rendered = await latex(
-      tex`\today\section{${NAMES.join(' ')}}\label{é} See section~\ref{é}, \citet{a}, $α + \bm{x}$.
+      tex`\today\section{${NAMES.join(' ')}}\label{é}\subsection{$\beta \le 1$}
+        See section~\ref{é}, \citet{a}, $α + \bm{x}$.
 
         \includegraphics{../results/une figure.svg} \includegraphics{une figure}
         \input{part} \bibliographystyle{plainnat}\bibliography{references}`,

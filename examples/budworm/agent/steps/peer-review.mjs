@@ -6,7 +6,7 @@ import { escape } from '../latex.mjs';
 import { table, writeDocument } from '../markdown.mjs';
 import { inWords } from '../report-sections.mjs';
 import { reproduce } from '../reproduce.mjs';
-import { readFits, readVerdicts, show } from '../results.mjs';
+import { labOutputs, readFits, readVerdicts, show } from '../results.mjs';
 import { read, readJson, write } from '../session.mjs';
 
 /** @typedef {import('../results.mjs').JudgedClaim} JudgedClaim */
@@ -65,7 +65,7 @@ export function peerReview() {
  * @param {string} invented
  */
 function trace(claim, rerun, invented) {
-  const [recorded, again, other] = ['evidence/outputs', rerun, invented].map((folder) =>
+  const [recorded, again, other] = [labOutputs(), rerun, invented].map((folder) =>
     valueAt(readJson(join(folder, claim.output)), claim.key),
   );
   const code = existsSync('code') ? readdirSync('code').map((name) => read(`code/${name}`)) : [];

@@ -25,7 +25,7 @@ export function workplan() {
     title,
   }));
   // The lab runs every phase that is listed, so a second workplan leaves out what was approved.
-  const phases = all.filter(({ id }) => !read(`reviews/${id}.md`).includes(APPROVED));
+  const phases = all.filter(({ id }) => !read(`reviews/${id}.md`).includes(`\n${APPROVED}`));
   const summary =
     phases.length === 0
       ? 'Every phase stands as approved, so verify and report again'

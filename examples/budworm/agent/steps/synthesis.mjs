@@ -2,14 +2,14 @@
 import { ANSWER, openComments } from '../comments.mjs';
 import { escape } from '../latex.mjs';
 import * as sections from '../report-sections.mjs';
-import { readComparison, readDataCheck, readFits, readVerdicts } from '../results.mjs';
+import { labOutputs, readComparison, readDataCheck, readFits, readVerdicts } from '../results.mjs';
 import { prepared, write } from '../session.mjs';
 
 /** @returns {import('../session.mjs').Outcome} */
 export function synthesis() {
   // Any of these is missing when a human asks for a report on unfinished work.
   const { result, claims } = readVerdicts() ?? { result: 'not verified', claims: [] };
-  const fits = readFits('evidence/outputs/results/fit.json');
+  const fits = readFits(`${labOutputs()}/results/fit.json`);
   const comparison = readComparison();
 
   const parts = new Map([
@@ -35,8 +35,8 @@ export function synthesis() {
 
 function comments() {
   const answers = openComments('final/report.tex').map(
-    ({ path, text }) =>
-      String.raw`From \texttt{${escape(path)}}: \begin{quote}${escape(text)}\end{quote} ${ANSWER}`,
+    ({ source, text }) =>
+      String.raw`From the human, \texttt{${escape(source)}}: \begin{quote}${escape(text)}\end{quote} ${ANSWER}`,
   );
   if (answers.length === 0) return '';
   return [String.raw`\section*{Answers to comments}`, ...answers].join('\n\n');
