@@ -1,5 +1,6 @@
 import { plural, REPRODUCTION_PHASE, type ReplicationEvent } from '@replab/contracts';
 import { afterSession } from './after-session.ts';
+import { budgetInTheWay } from './budget.ts';
 import { afterClaimsLeft } from './frozen-claims.ts';
 import { checkpoint, FRESH_PHASE, goRound, moveTo, session } from './moves.ts';
 import type { Replication, Session } from './state.ts';
@@ -47,9 +48,9 @@ export function finishJob(
   const requests = recorded.jobs
     .filter((job) => job.end === null)
     .map(({ script, outputs }) => ({ script, outputs }));
-  return requests.length > 0
-    ? { ...recorded, work: { ...work, hold: null }, next: { ...next, requests } }
-    : moveTo(recorded, session('execute', next.phase));
+  if (requests.length === 0) return moveTo(recorded, session('execute', next.phase));
+  const rest = { ...recorded, work: { ...work, hold: null }, next: { ...next, requests } };
+  return budgetInTheWay(rest) === undefined ? rest : dropWork(rest);
 }
 
 /** A script that does not run goes back to the Assistant. A value that disagrees never does. */
@@ -81,7 +82,10 @@ export function interrupt(before: Replication, { data, time }: Interrupted): Rep
   const { cause, detail } = data;
   const { bounds, next } = before;
   const state = { ...dropWork(before), interruption: { cause, detail, time } };
+  // A budget that is not spent opens no checkpoint, so nothing else would bound that loop.
+  if (cause === 'budget' && budgetInTheWay(state) !== undefined) return state;
   switch (cause) {
+    case 'budget':
     case 'fault': {
       const reason = `The lab failed ${bounds.faults} times in a row. The last time: ${detail}`;
       return goRound(state, 'faults', { allowed: bounds.faults - 1, reason }, next);
@@ -93,7 +97,6 @@ export function interrupt(before: Replication, { data, time }: Interrupted): Rep
     case 'key-refused':
       return { ...state, pause: state.pause ?? { by: 'lab', reason: detail } };
     case 'stopped':
-    case 'budget':
       return state;
   }
 }

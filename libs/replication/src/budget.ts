@@ -48,3 +48,12 @@ export function closingBudgets({ budgets, spent, bounds }: Replication): Budgets
     cost_usd: budgets.cost_usd === null ? null : stretch(budgets.cost_usd, spent.costUsd),
   };
 }
+
+/** New budgets do not take back what was granted for the report. */
+export function theLarger(closing: Budgets, budgets: Budgets): Budgets {
+  return {
+    compute_hours: budgets.compute_hours,
+    tokens: Math.max(closing.tokens, budgets.tokens),
+    cost_usd: budgets.cost_usd === null ? null : Math.max(closing.cost_usd ?? 0, budgets.cost_usd),
+  };
+}

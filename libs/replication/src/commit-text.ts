@@ -1,7 +1,7 @@
 import { oneLine, type Actor, type Commit, type Fact, type PathProblem } from '@replab/contracts';
 import { narrate, type Narration } from './narration.ts';
 import type { Replication } from './state.ts';
-import { agentName } from './status.ts';
+import { agentName, currentPhase } from './status.ts';
 
 const AUTHOR_NAMES = {
   advisor: 'Advisor',
@@ -16,10 +16,11 @@ export function commitText(
   fact: Fact,
   actor: Actor,
 ): Pick<Commit, 'message' | 'author'> {
-  const { by, headline, detail, phase } = narrate(before, fact);
+  const { by, headline, detail } = narrate(before, fact);
+  const phase = before ? currentPhase(before) : null;
   const trailers = [
     `Role: ${by === 'init' ? 'human' : by}`,
-    ...(phase === null ? [] : [`Phase: ${phase}`]),
+    ...(phase === null ? [] : [`Phase: ${oneLine(phase)}`]),
     ...(before && fact.type === 'session.finished' ? [`Agent: ${oneLine(agentName(before))}`] : []),
     `Event: ${(before?.number ?? 0) + 1}`,
   ];

@@ -1,7 +1,7 @@
 import { Refusal, SIGNED_BY, type ReplicationEvent } from '@replab/contracts';
 import { afterApproval, afterRejection } from './after-decision.ts';
 import { dropWork, finishJob, finishSession, finishVerification, interrupt } from './after-work.ts';
-import { spend, tokensIn } from './budget.ts';
+import { spend, theLarger, tokensIn } from './budget.ts';
 import { upcoming } from './due.ts';
 import { objectTo } from './objections.ts';
 import { initialState, type Replication } from './state.ts';
@@ -111,7 +111,7 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
     }
     case 'budget.changed': {
       const { budgets } = event.data;
-      return { ...state, budgets, closing: state.closing && budgets };
+      return { ...state, budgets, closing: state.closing && theLarger(state.closing, budgets) };
     }
     case 'replication.paused':
       return { ...state, pause: { by: 'human', reason: `Paused by ${actor}.` } };

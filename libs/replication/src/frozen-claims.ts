@@ -75,8 +75,11 @@ export function adoptClaims(
 }
 
 function verifyingFirst(next: Next): Next {
-  if (next.kind === 'checkpoint') return { ...next, approved: verifyingFirst(next.approved) };
-  return isReporting(next) ? VERIFICATION : next;
+  if (next.kind !== 'checkpoint') {
+    return isReporting(next) || next.kind === 'completion' ? VERIFICATION : next;
+  }
+  if (next.topic === 'final') return VERIFICATION;
+  return { ...next, approved: verifyingFirst(next.approved) };
 }
 
 /** Whether the work is over and is being written up or judged. */

@@ -1,4 +1,11 @@
-import { Refusal, STEPS, type EventData, type Fact } from '@replab/contracts';
+import {
+  Refusal,
+  RESERVED_PHASE_IDS,
+  STEPS,
+  type EventData,
+  type Fact,
+  type Phase,
+} from '@replab/contracts';
 import { budgetInTheWay } from './budget.ts';
 import { due, startable, unfinishedJobs, type GateFact } from './due.ts';
 import { claimChanges } from './frozen-claims.ts';
@@ -76,8 +83,12 @@ function isDue(state: Replication, fact: GateFact): boolean {
     switch (gateFact?.type) {
       case 'session.scheduled':
         return `session ${gateFact.data.role} ${gateFact.data.step} ${gateFact.data.phase ?? ''}`;
+      case 'jobs.scheduled':
+        return JSON.stringify(gateFact.data.jobs.map(({ script, outputs }) => [script, outputs]));
       case 'checkpoint.opened':
         return `checkpoint ${gateFact.data.checkpoint}`;
+      case 'replication.completed':
+        return `completed ${gateFact.data.result}`;
       default:
         return gateFact?.type ?? '';
     }
@@ -103,15 +114,22 @@ function objectToJob(state: Replication, id: string) {
   return known ? undefined : stale(`Job ${id} is not waiting.`);
 }
 
-function objectToOutcome({ work }: Replication, data: Fact<'session.finished'>['data']) {
+function objectToOutcome({ work, claims }: Replication, data: Fact<'session.finished'>['data']) {
   if (work?.kind !== 'session' || data.outcome === 'invalid') return undefined;
   const outcomes: readonly string[] = STEPS[work.step].outcomes;
   const whole =
-    (work.step !== 'plan' || Boolean(data.claims?.length)) &&
+    (work.step !== 'plan' || (data.claims ?? claims).length > 0) &&
+    (work.step !== 'workplan' || areDistinct(data.phases ?? [])) &&
     (data.outcome !== 'wait' || Boolean(data.jobs?.length));
   return outcomes.includes(data.outcome) && whole
     ? undefined
     : wrongState(`That is no way to end the ${work.step} step.`, 'Report it as invalid.');
+}
+
+/** A phase is found by its id, which also names its checkpoint. */
+function areDistinct(phases: readonly Phase[]): boolean {
+  const ids = [...RESERVED_PHASE_IDS, ...phases.map(({ id }) => id)];
+  return new Set(ids).size === ids.length;
 }
 
 /** The refusal for a decision on a checkpoint other than the open one. */

@@ -18,6 +18,7 @@ export function stateFile(state: Replication): string {
     ({ id, phase, state: status, partition }) =>
       [`job_${id}`, { phase, status, partition }] as const,
   );
+  const figures = budgetFigures(state);
   const verdicts = state.verification?.measurements ?? [];
   const tables = {
     project: {
@@ -30,7 +31,7 @@ export function stateFile(state: Replication): string {
       involvement: state.involvement,
       created: state.createdAt,
       updated: state.updatedAt,
-      event: state.number,
+      event: BigInt(state.number),
       result: state.verification?.result,
     },
     execution: {
@@ -38,11 +39,16 @@ export function stateFile(state: Replication): string {
       current_role: currentRole(state) ?? '',
       phases_planned: state.phases.map(({ id }) => id),
       phases_completed: state.completedPhases,
-      round: state.round,
-      sessions: state.sessions.length,
+      round: BigInt(state.round),
+      sessions: BigInt(state.sessions.length),
     },
     pending_jobs: Object.fromEntries(pendingJobs),
-    budgets: budgetFigures(state),
+    budgets: {
+      ...figures,
+      total_token_budget: BigInt(figures.total_token_budget),
+      tokens_used: BigInt(figures.tokens_used),
+      cache_read_tokens: BigInt(figures.cache_read_tokens),
+    },
     checkpoints: {
       required: requiredCheckpoints(state),
       awaiting_approval: state.checkpoint !== null,
@@ -51,5 +57,6 @@ export function stateFile(state: Replication): string {
     verdicts: Object.fromEntries(verdicts.map(({ claim, verdict }) => [claim, verdict])),
     peer_review: state.peerReview,
   };
-  return `${HEADER}${stringify(tables).trimEnd()}\n`;
+  // A key keeps its TOML type: hours are floats even when whole, and counts are BigInts above.
+  return `${HEADER}${stringify(tables, { numbersAsFloat: true }).trimEnd()}\n`;
 }
