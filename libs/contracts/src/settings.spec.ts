@@ -20,6 +20,12 @@ it('a table that gives one setting keeps the defaults of the others', () => {
   expect(slurm).toMatchObject({ host: 'h', port: 22, workdir: 'replab', poll_seconds: 60 });
 });
 
+it('a choice may be in any case, and a number in quotes', () => {
+  const typed = (runtime, port) =>
+    parse(`[sandbox]\nruntime = "${runtime}"\n[slurm]\nhost = "h"\nport = ${port}`);
+  expect(typed('Docker ', '"2222"')).toEqual(typed('docker', '2222'));
+});
+
 it('budgets are typed as on the command line, or as bare numbers', () => {
   const budgets = { tokens: 1_500_000, compute: 2.5, cost: 40 };
   const typed = '[budgets]\ntokens = "1.5M"\ncompute = "2.5 GPU-hours"\ncost = "$40"';

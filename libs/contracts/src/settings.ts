@@ -17,13 +17,30 @@ function budget(parse: (typed: string) => number) {
     });
 }
 
+/** A word from a list, in any case. */
+const choice = <const Word extends string>(words: readonly Word[], fallback: Word) =>
+  z
+    .preprocess(
+      (typed) => (typeof typed === 'string' ? typed.normalize('NFKC').trim().toLowerCase() : typed),
+      z.enum(words),
+    )
+    .prefault(fallback);
+
+/** A number, with or without quotes around it. */
+const numeric = (schema: z.ZodNumber) =>
+  z.preprocess(
+    (typed) => (typeof typed === 'string' && /^\d+(\.\d+)?$/.test(typed) ? Number(typed) : typed),
+    schema,
+  );
+
 /** Node's timers overflow at 24 days. */
 const minutes = (fallback: number) =>
-  z
-    .number()
-    .positive()
-    .max(20 * 24 * 60)
-    .default(fallback);
+  numeric(
+    z
+      .number()
+      .positive()
+      .max(20 * 24 * 60),
+  ).default(fallback);
 
 /** US dollars for a million tokens. */
 const Price = z.strictObject({
@@ -36,15 +53,15 @@ export type Price = z.infer<typeof Price>;
 
 const TABLES = {
   sandbox: z.strictObject({
-    runtime: z.enum(['auto', 'docker', 'podman', 'apptainer', 'bubblewrap']).default('auto'),
-    network: z.enum(['proxy', 'none', 'direct']).default('proxy'),
+    runtime: choice(['auto', 'docker', 'podman', 'apptainer', 'bubblewrap'], 'auto'),
+    network: choice(['proxy', 'none', 'direct'], 'proxy'),
     image: z.string().min(1).default('replab-session:latest'),
     allow_hosts: z.array(z.string()).default([]),
   }),
   documents: z.strictObject({ pdf: z.boolean().default(true) }),
   sessions: z.strictObject({
     model: z.string().min(1).optional(),
-    concurrency: z.number().int().min(1).max(256).default(2),
+    concurrency: numeric(z.number().int().min(1).max(256)).default(2),
     timeout_minutes: minutes(240),
     idle_minutes: minutes(30),
   }),
@@ -57,12 +74,12 @@ const TABLES = {
   }),
   slurm: z.strictObject({
     host: z.string().min(1),
-    port: z.number().int().min(1).max(65535).default(22),
+    port: numeric(z.number().int().min(1).max(65535)).default(22),
     user: z.string().optional(),
     identity_file: z.string().default('~/.ssh/id_ed25519'),
     known_hosts: z.string().default('~/.ssh/known_hosts'),
     workdir: z.string().default('replab'),
-    poll_seconds: z.number().positive().default(60),
+    poll_seconds: numeric(z.number().positive()).default(60),
   }),
 };
 

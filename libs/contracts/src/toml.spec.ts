@@ -10,9 +10,14 @@ it('a BOM and CRLF change nothing, even inside a string of several lines', () =>
   expect(parse(`\uFEFF${text.replaceAll('\n', '\r\n')}`)).toEqual({ t: { s: 'one\ntwo' } });
 });
 
+it('text pasted with its code fence and non-breaking spaces reads like a clean file', () => {
+  expect(parse('```toml\n\u00A0name\u00A0=\u00A0"a\u00A0b"\n```\n')).toEqual({ name: 'a\u00A0b' });
+  expect(parse("s = '''\n```\n'''")).toEqual({ s: '```\n' });
+});
+
 it.each([
   ['name = “a”', /straight quotes/],
-  ['name =\u00A0"a"', /non-breaking space/],
+  ['names = ["a",\u00A0"b"]', /non-breaking space/],
   ['path = "C:\\Users\\me"', /single quotes/],
   ['tokens = 500k', /double quotes/],
   ['slope = \u22120.0456', /double quotes/],

@@ -20,7 +20,7 @@ export function parseToml(
   }
   const text = decodeText(bytes);
   try {
-    return parse(text, { maxDepth: MAX_TOML_DEPTH });
+    return parseAsPasted(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const line = text.split('\n')[error.line - 1] ?? '';
@@ -31,6 +31,22 @@ export function parseToml(
       remedyFor(line, reason),
       { cause: error },
     );
+  }
+}
+
+/**
+ * Text pasted from a page or a chat may bring its code fence, and non-breaking spaces around its
+ * keys. Valid TOML is never touched, and lines keep their numbers.
+ */
+function parseAsPasted(text: string): Record<string, unknown> {
+  const options = { maxDepth: MAX_TOML_DEPTH };
+  try {
+    return parse(text, options);
+  } catch {
+    const tidied = text
+      .replace(/^```(toml)? *$/gim, '')
+      .replace(/^\p{Zs}*(?:[\w.-]+\p{Zs}*=\p{Zs}*)?/gmu, (start) => start.replace(/\s/g, ' '));
+    return parse(tidied, options);
   }
 }
 

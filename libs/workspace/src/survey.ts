@@ -62,21 +62,30 @@ export class Survey {
       this.unlisted.push(TOP);
       return;
     }
-    if (!isTreePath(path)) return this.skip(path, 'it is not a usable path inside the folder');
+    const obstacle = await this.obstacleBefore(path);
+    if (obstacle === undefined) await this.visit(path);
+    else this.skip(path, obstacle);
+  }
+
+  private async obstacleBefore(path: string): Promise<string | undefined> {
+    if (!isTreePath(path)) return 'it is not a usable path inside the folder';
     for (const parent of parentsOf(path)) {
       const stats = await inspect(join(this.folder, parent));
-      if (stats === 'absent') return;
-      if (stats === 'unreadable') return this.skip(path, UNREADABLE);
-      if (stats.isSymbolicLink()) return this.skip(path, 'it lies behind a symbolic link');
+      if (stats === 'absent') break;
+      if (stats === 'unreadable') return UNREADABLE;
+      if (stats.isSymbolicLink()) return 'it lies behind a symbolic link';
     }
-    await this.visit(path);
+    return undefined;
   }
 
   private async list(path: string, children: string[]): Promise<void> {
     const folder = join(this.folder, path);
     const markers = await Promise.all(ENVIRONMENT_MARKERS.map((m) => inspect(join(folder, m))));
     const isEnvironment = markers.some((marker) => typeof marker !== 'string');
-    if (isEnvironment && path !== TOP) return this.skip(path, ENVIRONMENT_REASON);
+    if (isEnvironment && path !== TOP) {
+      this.skip(path, ENVIRONMENT_REASON);
+      return;
+    }
     try {
       await access(folder, constants.R_OK | constants.X_OK);
       for await (const { name } of await opendir(folder, { bufferSize: 512 })) {
@@ -91,9 +100,11 @@ export class Survey {
   }
 
   private async visit(path: string): Promise<void> {
-    if (isNoise(path) || this.ignored.has(path)) return this.skip(path, null);
-    const problem = nameProblem(path);
-    if (problem !== undefined) return this.skip(path, problem);
+    const reason = isNoise(path) || this.ignored.has(path) ? null : nameProblem(path);
+    if (reason !== undefined) {
+      this.skip(path, reason);
+      return;
+    }
     if (parentsOf(path).length >= MAX_TREE_LEVELS) throw tooDeep(path);
 
     const stats = await inspect(join(this.folder, path));

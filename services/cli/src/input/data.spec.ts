@@ -2,6 +2,7 @@ import { mkdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { MemoryBlobs } from '@replab/workspace/testing';
 import { expect, it } from 'vitest';
+import { startBus } from '../../../../test/support/bus.ts';
 import { folderWith, textsOf } from '../../../../test/support/folders.ts';
 import { refusalOf } from '../../../../test/support/refusals.ts';
 import { readData } from './data.ts';
@@ -69,4 +70,13 @@ it.each([
   mkdirSync(join(folder, 'hollow'));
   const refusal = await refusalOf(readData(new MemoryBlobs(), [join(folder, name)]));
   expect(refusal.message).toMatch(cause);
+});
+
+it("a file of several megabytes comes back whole from the log's own store", async () => {
+  const { blobs } = (await startBus()).bus;
+  const bytes = Buffer.alloc(3_000_001, 'budworm');
+  const folder = folderWith({ 'a.bin': bytes, 'more/b.bin': bytes.subarray(1) });
+  const { tree } = await readData(blobs, [join(folder, 'a.bin'), join(folder, 'more')]);
+  expect(bytes.equals(await blobs.get(tree.get('data/a.bin').digest))).toBe(true);
+  expect(bytes.subarray(1).equals(await blobs.get(tree.get('data/more/b.bin').digest))).toBe(true);
 });

@@ -50,6 +50,7 @@ describe('a paper in text', () => {
     ['with a BOM and CRLF', Buffer.from(`\uFEFF${markdown.replaceAll('\n', '\r\n')}`)],
     ['as UTF-16', Buffer.from(`\uFEFF${markdown}`, 'utf16le')],
     ['as Windows-1252', Buffer.from(markdown, 'latin1')],
+    ['with colour codes', Buffer.from(`\x1b[32m${markdown}\x1b[0m`)],
     ['with decomposed accents', Buffer.from(markdown.normalize('NFD'))],
   ])('saved %s reads like a clean one, and its original is kept', async (_, bytes) => {
     const paper = await read('Paper.MD', bytes);
@@ -73,7 +74,7 @@ describe('a paper in text', () => {
     ['a.md', '---\ntitle: >\n  Budworms\n  again\n---\n# Intro', 'Budworms again'],
     ['a.md', '```sh\n# install\n```\n\n# **Budworms** #\n', 'Budworms'],
     ['a.md', 'Budworms\n========\n\ntext\n\n# Methods\n', 'Budworms'],
-    ['a.txt', '\n\n  Budworms \x1b in spring\nand more text here', 'Budworms in spring'],
+    ['a.txt', '\n\n  Budworms \x01 in spring\nand more text here', 'Budworms in spring'],
     [
       'a.tex',
       "%\\title{Old}\n\\title[Short]{Ph\\'{e}nologie of \\emph{C. occidentalis}\\\\ \\& kin\\thanks{For {all}}}",

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { decodeText, oneLine, Refusal } from '@replab/contracts';
 import { checkFileSize, locate, type GivenPath } from './given-path.ts';
 import { withInputs } from './latex-inputs.ts';
@@ -70,7 +71,7 @@ async function contentOf(given: GivenPath, bytes: Buffer, extension: string): Pr
 }
 
 function textOf(given: GivenPath, bytes: Buffer): string {
-  if (isBinary(decodeText(bytes.subarray(0, 8192)), bytes)) {
+  if (isBinary(bytes)) {
     throw new Refusal(
       'bad-input',
       `${given.subject} is neither a PDF nor plain text.`,
@@ -78,13 +79,18 @@ function textOf(given: GivenPath, bytes: Buffer): string {
     );
   }
   checkFileSize(given, MAX_PAPER_TEXT_BYTES, SHORTEN);
-  const text = decodeText(bytes);
+  const text = plainText(bytes);
   if (text.trim() === '') throw empty(given);
   return text;
 }
 
+function plainText(bytes: Buffer): string {
+  return stripVTControlCharacters(decodeText(bytes));
+}
+
 /** Text saved from a PDF has a stray control character for some symbols; a binary file has many. */
-function isBinary(start: string, bytes: Buffer): boolean {
+function isBinary(bytes: Buffer): boolean {
+  const start = plainText(bytes.subarray(0, 8192));
   const controls = start.match(/[^\P{Cc}\s\x80-\x9F]/gu)?.length ?? 0;
   const isKnownFormat = /^(\{\\rtf|%!PS)/.test(bytes.toString('latin1', 0, 5));
   return isKnownFormat || start.includes('\0\0') || controls > Math.max(1, start.length / 50);
