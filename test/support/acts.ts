@@ -21,7 +21,7 @@ function anyOutcome(state, pick: Pick) {
   return facts.sessionFinished(state, outcome, {
     ...(ids && { phases: ids.map((id) => ({ id, title: id })) }),
     ...(scripts && { jobs: scripts.map((script) => ({ script, outputs: [] })) }),
-    ...(pick(...Array(10).fill(false), true) && { claims: anyClaims(pick) }),
+    ...(pick(...Array(5).fill(false), true) && { claims: anyClaims(pick) }),
   });
 }
 

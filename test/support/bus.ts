@@ -26,7 +26,8 @@ export async function startBus({ reconnect = true } = {}) {
   const outsider = async () => {
     const connection = await connect({ servers: server.url });
     connections.push(connection);
-    return { client: jetstream(connection), streams: (await jetstreamManager(connection)).streams };
+    const { streams } = await jetstreamManager(connection);
+    return { connection, client: jetstream(connection), streams };
   };
   return { server, bus: await anotherBus(), anotherBus, outsider };
 }

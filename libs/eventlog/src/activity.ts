@@ -1,7 +1,9 @@
 import type { NatsConnection } from '@nats-io/transport-node';
+import { clip } from '@replab/contracts';
 
 const PREFIX = 'replab.activity';
 const NOTICE_PREFIX = 'replab.notice';
+const MAX_TEXT_LENGTH = 4000;
 
 /** What is going on, for whoever watches. It is not history, and is not stored. */
 export class Activity {
@@ -27,7 +29,7 @@ export class Activity {
   }
 
   private publish(subject: string, text: string): void {
-    if (!this.connection.isClosed()) this.connection.publish(subject, text);
+    if (!this.connection.isClosed()) this.connection.publish(subject, clip(text, MAX_TEXT_LENGTH));
   }
 
   private subscribe(subject: string, onText: (text: string) => void): void {

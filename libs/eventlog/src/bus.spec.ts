@@ -95,19 +95,33 @@ it('ends with its server when told not to reconnect, and can still be shut down'
   await Promise.all([following.stop(), watching.stop(), bus.close()]);
 });
 
-it("passes a session's activity to those who watch its replication", async () => {
+it('fails a read that the end of the connection cuts short, and gives no part of it', async () => {
+  const { bus, anotherBus, outsider } = await startBus({ reconnect: false });
+  await appendNotes(bus, 'a', 2500);
+  const reader = await anotherBus();
+  const { connection } = await outsider();
+  connection.subscribe('$JS.API.CONSUMER.MSG.NEXT.>', { callback: () => void reader.close() });
+  await connection.flush();
+
+  await expect(reader.log.read(history('a'))).rejects.toThrow(/connection/i);
+});
+
+it('passes activity and notices, apart, to those who watch their replication', async () => {
   const { bus, anotherBus } = await startBus();
-  const lines = [];
+  const [lines, notices] = [[], []];
+  bus.activity.listenForNotices('a', (notice) => notices.push(notice));
   bus.activity.listen('a', (line) => lines.push(line));
   // The reply shows that the server has also seen the subscription.
   await bus.log.lastSequence();
 
   const { activity } = await anotherBus();
+  activity.notify('a', 'A file was set aside.');
   activity.tell('b', 'elsewhere');
   activity.tell('a', 'Fitting β\r\n');
   activity.tell('a', 'x'.repeat(2_000_000));
 
   await expect.poll(() => lines.length, PATIENTLY).toBe(2);
+  expect(notices).toEqual(['A file was set aside.']);
   expect(lines[0]).toBe('Fitting β\r\n');
   expect(lines[1]).toBe(`${'x'.repeat(3999)}…`);
 });

@@ -74,7 +74,7 @@ function inEveryLife(newRule) {
       if (after.end) reached.add(after.end.status);
     }
   });
-  fc.assert(property, { seed: SEED, numRuns: 500, endOnFailure: true });
+  fc.assert(property, { seed: SEED, numRuns: 1500, endOnFailure: true });
   const decisions = ['plan', 'phase', 'final', 'claims', 'budget', 'help'].flatMap((topic) => [
     `${topic} checkpoint.approved`,
     `${topic} checkpoint.rejected`,
@@ -84,25 +84,33 @@ function inEveryLife(newRule) {
 
 it('ends at a checkpoint or an end state, from anywhere and after any order of outcomes', () => {
   const starts = fc.tuple(charters, choices(50, 100), fc.noBias(fc.nat(80)));
-  const agents = fc.oneof(choices(1, 3), choices(4, 200));
-  const property = fc.property(starts, agents, ([charter, past, length], numbers) => {
-    let story = [...anyLife(charter, picker(past), length)].at(-1)?.story ?? given('plan', charter);
-    if (story.state.pause) story = story.resume();
-    if (!story.state.end) story = story.run();
+  const agents = fc.oneof(choices(1, 1), choices(2, 3), choices(4, 200));
+  const property = fc.property(
+    starts,
+    agents,
+    fc.boolean(),
+    ([charter, past, length], numbers, calm) => {
+      let story =
+        [...anyLife(charter, picker(past), length)].at(-1)?.story ?? given('plan', charter);
+      if (story.state.pause) story = story.resume();
+      if (!story.state.end) story = story.run();
 
-    const pick = habits(numbers);
-    for (let count = 0; !isAtRest(story.state); count++) {
-      if (count > MAX_EVENTS_ALONE) expect.fail(`It goes on for ever, now at ${story.at}.`);
-      const fact = actOfServices(story.state, pick);
-      try {
-        story = story.only(fact);
-      } catch (refusal) {
-        if (refusal.remedy !== 'Report it as invalid.') throw refusal;
-        story = story.only({ ...fact, data: { ...fact.data, outcome: 'invalid' } });
+      const byHabit = habits(numbers);
+      // A mishap soon opens a checkpoint, which could hide a loop. A calm run has none.
+      const pick = (...options) => (calm && options.includes(false) ? false : byHabit(...options));
+      for (let count = 0; !isAtRest(story.state); count++) {
+        if (count > MAX_EVENTS_ALONE) expect.fail(`It goes on for ever, now at ${story.at}.`);
+        const fact = actOfServices(story.state, pick);
+        try {
+          story = story.only(fact);
+        } catch (refusal) {
+          if (refusal.remedy !== 'Report it as invalid.') throw refusal;
+          story = story.only({ ...fact, data: { ...fact.data, outcome: 'invalid' } });
+        }
       }
-    }
-    expect(story.at).toMatch(/^(checkpoint \w+|completed|abandoned)$/);
-  });
+      expect(story.at).toMatch(/^(checkpoint \w+|completed|abandoned)$/);
+    },
+  );
   fc.assert(property, { seed: SEED, numRuns: 2000, endOnFailure: true });
 });
 
