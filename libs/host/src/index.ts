@@ -4,3 +4,4 @@ export { localHuman, signingAuthor } from './keys.ts';
 export { Lab } from './lab.ts';
 export { renderPdfs } from './pdfs.ts';
 export { Interruption, Worker, type Assignment, type Task } from './worker.ts';
+export { untilStopped, type StopSignal } from './until-stopped.ts';

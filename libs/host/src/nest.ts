@@ -10,6 +10,7 @@ import { Home } from './home.ts';
 import { Lab } from './lab.ts';
 import { openLog, type Log } from './log.ts';
 import { ServiceContext, type Bookmark, type Service } from './service.ts';
+import { untilStopped } from './until-stopped.ts';
 
 export { WorkerController } from './worker-controller.ts';
 export { openLog, type Log };
@@ -77,22 +78,18 @@ async function startingPosition(
 export async function serve(
   services: readonly Service[],
   hosting: Hosting,
-  until: { readonly started?: () => void; readonly finished?: Promise<void> } = {},
+  started?: () => void,
 ): Promise<void> {
-  const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-  const disconnected = hosting.lab.bus.closed.then(() => 'disconnected' as const);
-  const stops = [];
-  try {
-    for (const service of services) stops.push(await startService(service, hosting));
-    until.started?.();
-    const ends = [signalled, disconnected, ...(until.finished ? [until.finished] : [])];
-    if ((await Promise.race(ends)) === 'disconnected') {
-      const remedy = 'Start it again: it goes on from the log.';
-      throw new Refusal('lab-unreachable', "The connection to the lab's server ended.", remedy);
+  await untilStopped(hosting.lab, async (signal) => {
+    const stops = [];
+    try {
+      for (const service of services) stops.push(await startService(service, hosting));
+      started?.();
+      if (!signal.aborted) await once(signal, 'abort');
+    } finally {
+      for (const stop of stops.reverse()) await stop();
     }
-  } finally {
-    for (const stop of stops.reverse()) await stop();
-  }
+  });
 }
 
 /** The whole of a service's own program. */

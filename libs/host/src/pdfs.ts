@@ -2,7 +2,9 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   changedPaths,
+  explain,
   isDocument,
+  isRefusal,
   LAYOUT,
   pdfBeside,
   type PathProblem,
@@ -32,7 +34,7 @@ const MAX_DOCUMENTS = 12;
 
 /** Brings the PDFs up to date with the documents that changed between two trees. */
 export async function renderPdfs(lab: Lab, request: PdfRequest): Promise<Pdfs> {
-  const { state, before, after, key, signal } = request;
+  const { before, after, signal } = request;
   // The report also rests on its bibliography and on whatever else lies beside it.
   const touched = changedPaths(before, after).map((path) =>
     path.startsWith('final/') ? LAYOUT.finalReport : path,
@@ -46,20 +48,10 @@ export async function renderPdfs(lab: Lab, request: PdfRequest): Promise<Pdfs> {
   }));
   if (wanted.length === 0) return { changes, unrendered };
 
-  const { Renderer } = await import('@replab/documents');
-  const renderer = new Renderer(await lab.sandbox());
-  const results = await lab.inWorkFolder(`${key}-pdf`, async (work) => {
-    const [folder, scratch] = [join(work, 'project'), join(work, 'scratch')];
-    await checkout(lab.bus.blobs, new Map([...after].filter(mayBeShown)), folder);
-    await mkdir(scratch);
-    return renderer.render({
-      ...{ folder, scratch, signal },
-      documents: wanted.slice(0, MAX_DOCUMENTS),
-      key: `${key}-pdf`,
-      owner: INSTANCE,
-      time: new Date(),
-      footer: `${state.name} · agent: ${agentName(state)}`,
-    });
+  const documents = wanted.slice(0, MAX_DOCUMENTS);
+  const results = await render(lab, request, documents).catch((error: unknown) => {
+    if (!isRefusal(error, 'machine-lacks')) throw error;
+    return documents.map((document) => ({ document, problem: explain(error) }));
   });
   signal?.throwIfAborted();
   for (const { document, ...result } of results) {
@@ -67,6 +59,24 @@ export async function renderPdfs(lab: Lab, request: PdfRequest): Promise<Pdfs> {
     else unrendered.push({ path: document, reason: result.problem });
   }
   return { changes, unrendered };
+}
+
+async function render(lab: Lab, { state, after, key, signal }: PdfRequest, documents: string[]) {
+  const { Renderer } = await import('@replab/documents');
+  const renderer = new Renderer(await lab.sandbox());
+  return lab.inWorkFolder(`${key}-pdf`, async (work) => {
+    const [folder, scratch] = [join(work, 'project'), join(work, 'scratch')];
+    await checkout(lab.bus.blobs, new Map([...after].filter(mayBeShown)), folder);
+    await mkdir(scratch);
+    return renderer.render({
+      ...{ folder, scratch, signal },
+      documents,
+      key: `${key}-pdf`,
+      owner: INSTANCE,
+      time: new Date(),
+      footer: `${state.name} · agent: ${agentName(state)}`,
+    });
+  });
 }
 
 /** Data and the authors' code can be huge, and a document takes only pictures from them. */

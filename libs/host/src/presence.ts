@@ -27,11 +27,11 @@ export class Presence {
     return seen === 'elsewhere' ? Boolean(await this.leases.find(instance)) : seen === 'alive';
   }
 
-  /** What living processes offer to do for one replication. */
+  /** What other living processes offer to do for one replication. */
   async offeredFor(name: string): Promise<Set<string>> {
     const leases = await this.leases.all();
     const offers = leases.flatMap((lease) =>
-      sighting(lease.instance) === 'dead' ? [] : lease.offers,
+      lease.instance === INSTANCE || sighting(lease.instance) === 'dead' ? [] : lease.offers,
     );
     return new Set(offers.filter(({ only = name }) => only === name).map(({ what }) => what));
   }

@@ -8,7 +8,7 @@ import { Worker } from './worker.ts';
 export class WorkerController implements OnModuleDestroy {
   constructor(@Inject(Worker) private readonly worker: Worker) {}
 
-  @EventPattern(REPLICATION_CHANGED)
+  @EventPattern<string>(REPLICATION_CHANGED)
   changed(@Payload() name: string, @Ctx() waker: Waker): Promise<void> {
     return this.worker.attend(name, waker.now);
   }

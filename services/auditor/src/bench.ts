@@ -2,7 +2,7 @@ import { lstat, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LAYOUT, parentsOf, plural, type Settings, type Tree } from '@replab/contracts';
 import { INSTANCE, type Assignment, type Lab } from '@replab/host';
-import { OutputBuffer, SCRIPT_HEAD_BYTES, scriptCommand, type Mount } from '@replab/sandbox';
+import { OutputBuffer, SCRIPT_HEAD_BYTES, scriptCommand } from '@replab/sandbox';
 import { checkout, readFile, removeFolder } from '@replab/workspace';
 
 /** How much of a log's end rides in an event. */
@@ -23,7 +23,6 @@ export interface ScriptRun {
 export interface ScriptOptions {
   readonly network: Settings['sandbox']['network'];
   readonly env?: Readonly<Record<string, string>>;
-  readonly mounts?: readonly Mount[];
 }
 
 /** A copy of a project's files on which scripts run one after another, each in a fresh sandbox. */
@@ -56,7 +55,7 @@ export class Bench {
     return this.tree.has(LAYOUT.setup) ? this.run(LAYOUT.setup, { network }) : undefined;
   }
 
-  async run(script: string, { network, env, mounts = [] }: ScriptOptions): Promise<ScriptRun> {
+  async run(script: string, { network, env }: ScriptOptions): Promise<ScriptRun> {
     const { key, folder, signal, state } = this.assignment;
     const variables = Object.entries(env ?? {}).map((pair) => `${pair.join('=')} `);
     this.log.append(`$ ${variables.join('')}${script}\n`);
@@ -76,12 +75,11 @@ export class Bench {
       command: text ? scriptCommand(script, text.subarray(0, SCRIPT_HEAD_BYTES)) : [`./${script}`],
       workdir: FOLDERS.workspace,
       env: { ...env, REPLAB_SCRATCH: FOLDERS.scratch },
-      mounts: [
-        ...Object.entries(FOLDERS).map(([name, target]) => {
-          return { source: join(folder, name), target, writable: true };
-        }),
-        ...mounts,
-      ],
+      mounts: Object.entries(FOLDERS).map(([name, target]) => ({
+        source: join(folder, name),
+        target,
+        writable: true,
+      })),
       network,
       timeoutMs: Math.max(this.limitMinutes * 60 - this.seconds, 0) * 1000,
       signal,

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import {
   explain,
   isRefusal,
@@ -10,9 +9,7 @@ import {
 } from '@replab/contracts';
 import { MAX_OUTPUT_BYTES, measure, notRun } from '@replab/evidence';
 import type { Assignment, Lab } from '@replab/host';
-import type { Replication } from '@replab/replication';
-import type { Mount } from '@replab/sandbox';
-import { checkout, getTree, readUntrusted } from '@replab/workspace';
+import { readUntrusted } from '@replab/workspace';
 import { Bench } from './bench.ts';
 
 /** What one run of reproduce.sh wrote, by path. */
@@ -37,7 +34,6 @@ export async function measureClaims(
   const doomed = new Set(['results', 'evidence', ...outputs]);
   const clean = new Map([...tree].filter(([path]) => !isWithin(path, doomed)));
   const bench = await Bench.of(lab, assignment, clean, lab.settings.verification.timeout_minutes);
-  const mounts = await recordedJobOutputs(lab, assignment);
 
   const runs: Outputs[] = [];
   const unreadable = new Map<string, string>();
@@ -46,7 +42,7 @@ export async function measureClaims(
     // What setup.sh or the run before left there is not this run's result.
     for (const output of outputs) await bench.remove(output);
     const env = { REPLAB_SEED: String(runs.length + 1) };
-    ({ failure } = await bench.run(LAYOUT.reproduce, { network: 'none', env, mounts }));
+    ({ failure } = await bench.run(LAYOUT.reproduce, { network: 'none', env }));
     if (failure === undefined) runs.push(await readOutputs(bench, outputs, unreadable));
   }
 
@@ -74,24 +70,4 @@ async function readOutputs(
     }
   }
   return found;
-}
-
-/** For claims with `evidence = "jobs"`: each job's outputs as the lab collected them, at /jobs/ID/. */
-async function recordedJobOutputs({ bus }: Lab, { state, folder }: Assignment): Promise<Mount[]> {
-  if (!state.claims.some(({ evidence }) => evidence === 'jobs')) return [];
-  const recorded = [];
-  for (const job of state.jobs) {
-    const commit = commitOf(state, job.end?.number);
-    const collected = new Set(job.outputs);
-    for (const [path, entry] of commit ? await getTree(bus.blobs, commit.tree) : []) {
-      if (isWithin(path, collected)) recorded.push([`${job.id}/${path}`, entry] as const);
-    }
-  }
-  const source = join(folder, 'jobs');
-  await checkout(bus.blobs, new Map(recorded), source);
-  return [{ source, target: '/jobs', writable: false }];
-}
-
-function commitOf({ commits }: Replication, event: number | undefined) {
-  return commits.find(({ number }) => number === event);
 }

@@ -8,7 +8,7 @@ import { Gate } from './gate.ts';
 class GateController {
   constructor(@Inject(Gate) private readonly gate: Gate) {}
 
-  @EventPattern(REPLICATION_CHANGED)
+  @EventPattern<string>(REPLICATION_CHANGED)
   async changed(@Payload() name: string, @Ctx() waker: Waker): Promise<void> {
     const delayMs = await this.gate.attend(name);
     if (delayMs !== undefined) waker.after(delayMs);

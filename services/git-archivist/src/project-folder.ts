@@ -3,6 +3,7 @@ import type { Tree, TreeEntry } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { getTree } from '@replab/workspace';
+import { COMMENTS } from './comment-files.ts';
 import { CommentIntake, SETTLE_MS } from './comment-intake.ts';
 import { fastImportStream } from './fast-import.ts';
 import { withFolderLock } from './folder-lock.ts';
@@ -20,7 +21,7 @@ export interface Synced {
 
 /** One replication's folder: a projection of its history, and the way in for comment files. */
 export class ProjectFolder {
-  readonly repository: Repository;
+  private readonly repository: Repository;
   private readonly files: WorkingTree;
   private readonly comments: CommentIntake;
 
@@ -53,6 +54,15 @@ export class ProjectFolder {
         await this.files.writeStateFile(await this.stateFile(state));
       }
       return { state, head: progress.imported.id, onMain };
+    });
+  }
+
+  /** The files that a human has changed, added or removed, comments aside. */
+  editedPaths(): Promise<string[]> {
+    return withFolderLock(this.lab, this.name, async (afterCrash) => {
+      if (afterCrash) await this.repository.removeLocks();
+      const paths = await this.repository.editedPaths();
+      return paths.filter((path) => !path.startsWith(`${COMMENTS}/`));
     });
   }
 

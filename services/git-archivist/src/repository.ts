@@ -98,9 +98,12 @@ export class Repository {
     return (await readFile(join(this.gitFolder, 'HEAD'), 'utf8')).trim() === `ref: ${MAIN}`;
   }
 
-  /** The files that differ from the last commit, or that it lacks. */
+  /** The files that differ from the lab's last commit, or that it lacks, staged or committed or not. */
   async editedPaths(): Promise<string[]> {
-    return (await this.git().status()).files.map(({ path }) => path);
+    const git = this.git();
+    const changed = await git.raw('diff', '--name-only', '-z', '--no-renames', LOG_REF, '--');
+    const added = await git.raw('ls-files', '-z', '--others', '--exclude-standard');
+    return (changed + added).split('\0').filter((path) => path && path !== LAYOUT.state);
   }
 
   private git(): SimpleGit {

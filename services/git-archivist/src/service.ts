@@ -16,7 +16,7 @@ import { archivistOffer } from './offer.ts';
 class ArchivistController implements OnModuleInit, OnModuleDestroy {
   constructor(@Inject(Archivist) private readonly archivist: Archivist) {}
 
-  @EventPattern(REPLICATION_CHANGED)
+  @EventPattern<string>(REPLICATION_CHANGED)
   async changed(@Payload() name: string, @Ctx() waker: Waker): Promise<void> {
     const delayMs = await this.archivist.attend(name, waker.now);
     if (delayMs !== undefined) waker.after(delayMs);

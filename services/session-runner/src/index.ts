@@ -1,1 +1,1 @@
-export { checkAgent } from './runner.ts';
+export { checkAgent, driverOffer } from './offer.ts';

@@ -1,26 +1,11 @@
 import { join } from 'node:path';
-import { Refusal, type Agent } from '@replab/contracts';
-import { INSTANCE, Worker, type Lab, type Task } from '@replab/host';
+import { INSTANCE, Worker, type Task } from '@replab/host';
 import type { ServiceContext } from '@replab/host/nest';
 import { claudeCode } from './drivers/claude-code.ts';
 import { commandDriver } from './drivers/command.ts';
 import { upstreamFrom } from './gateway/upstream.ts';
 import { storePrompts } from './prompts.ts';
 import { conductSession, RUNNER } from './session.ts';
-
-/** Throws, with the remedy, if this process could not run an agent. */
-export function checkAgent(lab: Lab, agent: Agent): void {
-  const upstream = upstreamFrom(lab.env);
-  if (agent.driver === 'command') return;
-  if (!upstream) {
-    throw new Refusal(
-      'machine-lacks',
-      'The claude-code agent needs a key for its model, and ANTHROPIC_API_KEY is not set.',
-      'Set it and run again. To try replab with no key, use `replab demo`.',
-    );
-  }
-  claudeCode({ model: undefined });
-}
 
 /** The worker that takes on sessions. With no key it leaves those of claude-code to another runner. */
 export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worker> {

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Worker } from '@replab/host';
 import { ServiceContext, WorkerController, type Service } from '@replab/host/nest';
-import { upstreamFrom } from './gateway/upstream.ts';
+import { runnerOffers } from './offer.ts';
 import { sessionWorker } from './runner.ts';
 
 @Module({
@@ -13,5 +13,5 @@ class RunnerModule {}
 export const service: Service = {
   name: 'session-runner',
   module: RunnerModule,
-  offers: ({ env }) => ['driver:command', ...(upstreamFrom(env) ? ['driver:claude-code'] : [])],
+  offers: runnerOffers,
 };

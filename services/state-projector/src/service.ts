@@ -8,7 +8,7 @@ import { projectState } from './project-state.ts';
 class ProjectorController {
   constructor(@Inject(ServiceContext) private readonly context: ServiceContext) {}
 
-  @EventPattern(REPLICATION_CHANGED)
+  @EventPattern<string>(REPLICATION_CHANGED)
   changed(@Payload() name: string): Promise<void> {
     return projectState(this.context.lab, name);
   }

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
+import type { Context } from '../context.ts';
+import { noteUnusedEdits, openDecision } from '../decision.ts';
+import { replicationCommand, words, type JsonOption } from '../options.ts';
+import { isPlanFile, takePlanEdits } from '../plan-edits.ts';
+import { settleAndReport } from '../report.ts';
+import { theHuman } from '../the-human.ts';
+import { claimsBesidePaper } from '../views/claims.ts';
+
+interface Options extends JsonOption {
+  readonly phase: string;
+  readonly message?: string;
+}
+
+export function approve(program: Command, context: Context): void {
+  replicationCommand(
+    program,
+    'approve',
+    'pass the open checkpoint, with any edits you made in plan/',
+  )
+    .requiredOption('--phase <checkpoint>', "plan, final, claims, budget, help, or a phase's id")
+    .option('-m, --message <text>', 'for the agents', words('-m'))
+    .action((typed: string | undefined, options: Options) =>
+      context.withLab(async (lab) => {
+        const { phase, message } = options;
+        const name = await chooseName(lab, typed);
+        const { state, cited, edited: paths } = await openDecision(context, lab, name, phase);
+        const edits = await takePlanEdits(lab, state, paths.filter(isPlanFile));
+        const { edited, claims, changes } = edits;
+        await lab.store.change(name, await theHuman(lab), () => ({
+          type: 'checkpoint.approved',
+          data: { ...cited, message, edited, claims },
+          changes,
+        }));
+
+        noteUnusedEdits(
+          context,
+          paths.filter((path) => !isPlanFile(path)),
+        );
+        for (const { path, reason } of edits.unrendered)
+          context.notice(`No PDF of ${path}: ${reason}`);
+        const withEdits = edited.length > 0 ? `, with your edits to ${edited.join(', ')}` : '';
+        await settleAndReport(context, lab, name, options, (situation) => {
+          const approved = `Approved "${phase}"${withEdits}.`;
+          if (phase !== 'plan' && phase !== 'claims' && !claims) return approved;
+          const frozen = claimsBesidePaper(context.out, situation.claims);
+          return [`${approved} These claims are now frozen.`, '', ...frozen].join('\n');
+        });
+      }),
+    );
+}

@@ -1,0 +1,30 @@
+import { encodeText, Refusal } from '@replab/contracts';
+import { addComment, COMMENTS } from '@replab/git-archivist';
+import { localHuman } from '@replab/host';
+import type { Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
+import type { Context } from '../context.ts';
+import { replicationCommand, type JsonOption } from '../options.ts';
+import { settleAndReport } from '../report.ts';
+
+export function comment(program: Command, context: Context): void {
+  replicationCommand(program, 'comment', 'leave a comment for the Advisor')
+    .argument('[text]', 'in quotes')
+    .usage('[options] [name] <text>')
+    .action((first: string | undefined, second: string | undefined, options: JsonOption) =>
+      context.withLab(async (lab) => {
+        const text = (second ?? first ?? '').trim();
+        const isOnlyName = second === undefined && (await lab.store.names()).includes(text);
+        if (!text || isOnlyName) {
+          const remedy = 'Write it like: replab comment NAME "Please also check Table 3."';
+          throw new Refusal('bad-usage', 'The comment has no text.', remedy);
+        }
+        const name = await chooseName(lab, second === undefined ? undefined : first);
+        const state = await lab.store.change(name, { actor: localHuman() }, ({ number }) =>
+          addComment(lab.bus.blobs, `${COMMENTS}/event-${number + 1}.md`, encodeText(`${text}\n`)),
+        );
+        const done = `Saved as ${state.comments.at(-1)?.about ?? ''}. The Advisor reads it in its next session.`;
+        await settleAndReport(context, lab, name, options, () => done);
+      }),
+    );
+}

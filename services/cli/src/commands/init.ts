@@ -1,0 +1,101 @@
+import { parse } from 'node:path';
+import { Involvement, NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
+import { Option, type Command } from 'commander';
+import type { Context } from '../context.ts';
+import { readAgent } from '../input/agent.ts';
+import { readPaper } from '../input/paper.ts';
+import {
+  budgetsFrom,
+  defaultBudgets,
+  jsonOption,
+  repeatable,
+  withBudgetOptions,
+  words,
+  type BudgetOptions,
+  type JsonOption,
+} from '../options.ts';
+import { settleAndReport } from '../report.ts';
+import { startReplication } from '../start-replication.ts';
+
+interface Options extends BudgetOptions, JsonOption {
+  readonly paper: string;
+  readonly scope: string;
+  readonly name?: string;
+  readonly code?: string;
+  readonly data?: string[];
+  readonly tag?: string[];
+  readonly involvement: Involvement;
+  readonly agent: string;
+}
+
+const MAX_TAGS = 20;
+const MAX_TAG_LENGTH = 64;
+const MADE_UP_NAME_LENGTH = 40;
+
+export function init(program: Command, context: Context): void {
+  const command = program
+    .command('init')
+    .description('start a replication of a paper')
+    .requiredOption('--paper <file>', 'PDF, Markdown, LaTeX or text')
+    .requiredOption('--scope <text>', 'what to replicate, in your words', words('--scope'))
+    .option('--name <name>', "by default made from the paper's file name or title", checkName)
+    .option('--code <url|dir>', "the authors' code; URL#REF chooses a tag, branch or commit")
+    .option('--data <path>', 'a file or folder to put in data/; may be repeated', repeatable)
+    .option('--tag <tag>', 'may be repeated', repeatable);
+  withBudgetOptions(command)
+    .addOption(
+      new Option('--involvement <level>', 'when to stop for you')
+        .choices(Involvement.options)
+        .default('checkpoints-only'),
+    )
+    .option('--agent <agent>', 'claude-code or command:PATH', 'claude-code')
+    .addOption(jsonOption())
+    .action(async (options: Options) => {
+      const { scope, code, data = [], involvement } = options;
+      const tags = checkTags(options.tag ?? []);
+      const paper = await readPaper(options.paper);
+      const name = options.name ?? nameFrom(parse(options.paper).name, paper.title);
+      await context.withLab(async (lab) => {
+        const budgets = budgetsFrom(options, defaultBudgets(lab.settings));
+        const agent = await readAgent(lab.bus.blobs, options.agent);
+        const request = { name, paper, scope, agent, code, data, tags, involvement, budgets };
+        await startReplication(lab, request, context.notice);
+        await settleAndReport(
+          context,
+          lab,
+          name,
+          options,
+          ({ path }) => `Created ${name} in ${path}`,
+        );
+      });
+    });
+}
+
+function checkName(typed: string): string {
+  if (NAME_PATTERN.test(typed)) return typed;
+  const example = slug(typed) || 'smith-2024';
+  throw new Refusal(
+    'bad-input',
+    `"${oneLine(typed, 80)}" cannot be a replication's name.`,
+    `Use up to 64 ASCII letters, digits, "-" and "_", such as ${example}.`,
+  );
+}
+
+function nameFrom(fileName: string, title: string): string {
+  const telling = /^(paper|main|manuscript|article|ms|readme)$/i.test(fileName) ? '' : fileName;
+  return slug(telling) || slug(title) || 'replication';
+}
+
+function slug(text: string): string {
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const dashed = plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
+  if (dashed.length <= MADE_UP_NAME_LENGTH) return dashed;
+  return dashed.slice(0, MADE_UP_NAME_LENGTH + 1).replace(/-[^-]*$/, '');
+}
+
+function checkTags(typed: readonly string[]): string[] {
+  const tags = [...new Set(typed.map((tag) => oneLine(tag.normalize('NFC'))).filter(Boolean))];
+  if (tags.length <= MAX_TAGS && tags.every(({ length }) => length <= MAX_TAG_LENGTH)) return tags;
+  const message = `A replication may have ${MAX_TAGS} tags of ${MAX_TAG_LENGTH} characters each.`;
+  throw new Refusal('too-large', message, 'Give fewer or shorter ones.');
+}

@@ -1,0 +1,50 @@
+import { explain, oneLine, Refusal } from '@replab/contracts';
+import type { Replication } from '@replab/replication';
+import type { Command } from 'commander';
+import type { Context } from '../context.ts';
+import { EXIT } from '../exit-codes.ts';
+import { jsonOption, type JsonOption } from '../options.ts';
+import type { Output } from '../terminal.ts';
+import { verdictWords } from '../views/claims.ts';
+import { summaryJson } from '../views/status-json.ts';
+import { statusWords } from '../views/status.ts';
+import { localTime } from '../views/timeline.ts';
+
+export function list(program: Command, context: Context): void {
+  program
+    .command('list')
+    .description("list the lab's replications")
+    .addOption(jsonOption())
+    .action(({ json }: JsonOption) =>
+      context.withLab(async ({ store, home }) => {
+        const { out, err } = context;
+        const states = [];
+        for (const name of await store.names()) {
+          try {
+            states.push(await store.load(name));
+          } catch (error) {
+            // One history that cannot be read hides no other.
+            if (!(error instanceof Refusal)) throw error;
+            context.notice(`${name} cannot be read. ${explain(error)}`);
+            context.exitCode = EXIT[error.blame];
+          }
+        }
+        if (json) out.json(states.map((state) => summaryJson(state, home.project(state.name))));
+        else if (states.length > 0) out.print(...table(out, states));
+        else
+          err.print('There is no replication yet. Start one with `replab init` or `replab demo`.');
+      }),
+    );
+}
+
+function table(out: Output, states: readonly Replication[]): string[] {
+  const labels = ['NAME', 'STATUS', 'RESULT', 'UPDATED', 'PAPER'];
+  const rows = states.map((state) => [
+    state.name,
+    statusWords(state),
+    state.verification ? verdictWords(out, state.verification.result) : '',
+    localTime(state.updatedAt).slice(0, 10),
+    oneLine(state.paper.title, 36),
+  ]);
+  return out.table([labels.map((label) => out.style('dim', label)), ...rows]);
+}

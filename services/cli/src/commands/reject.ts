@@ -1,0 +1,43 @@
+import { LAYOUT, type TreeChanges } from '@replab/contracts';
+import type { Lab } from '@replab/host';
+import type { Replication } from '@replab/replication';
+import { getTree } from '@replab/workspace';
+import type { Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
+import type { Context } from '../context.ts';
+import { noteUnusedEdits, openDecision } from '../decision.ts';
+import { replicationCommand, words, type JsonOption } from '../options.ts';
+import { settleAndReport } from '../report.ts';
+import { theHuman } from '../the-human.ts';
+
+interface Options extends JsonOption {
+  readonly phase: string;
+  readonly message: string;
+}
+
+export function reject(program: Command, context: Context): void {
+  replicationCommand(program, 'reject', 'turn down the open checkpoint')
+    .requiredOption('--phase <checkpoint>', "plan, final, claims, budget, help, or a phase's id")
+    .requiredOption('-m, --message <text>', 'why, for the agents', words('-m'))
+    .action((typed: string | undefined, options: Options) =>
+      context.withLab(async (lab) => {
+        const { phase, message } = options;
+        const name = await chooseName(lab, typed);
+        const { state, cited, edited } = await openDecision(context, lab, name, phase);
+        const changes = await undoClaimsChange(lab, state);
+        await lab.store.change(name, await theHuman(lab), () => ({
+          type: 'checkpoint.rejected',
+          data: { ...cited, message },
+          changes,
+        }));
+        noteUnusedEdits(context, edited);
+        await settleAndReport(context, lab, name, options, () => `Rejected "${phase}".`);
+      }),
+    );
+}
+
+async function undoClaimsChange(lab: Lab, state: Replication): Promise<TreeChanges | undefined> {
+  if (state.checkpoint?.topic !== 'claims' || state.frozenIn === null) return undefined;
+  const frozen = await getTree(lab.bus.blobs, state.frozenIn);
+  return new Map([[LAYOUT.claims, frozen.get(LAYOUT.claims) ?? null]]);
+}

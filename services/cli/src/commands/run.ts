@@ -1,0 +1,42 @@
+import type { Lab } from '@replab/host';
+import type { Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
+import type { Context } from '../context.ts';
+import type { DriveOptions } from '../drive.ts';
+import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
+import { replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
+import { settleAndReport } from '../report.ts';
+import { settle } from '../settle.ts';
+
+type Options = DriveOptions & JsonOption;
+
+export function run(program: Command, context: Context): void {
+  replicationCommand(program, 'run', 'go on until a human is needed, or the end')
+    .option('--daemon', 'work in the background, and go on after each approval')
+    .option('--max-sessions <n>', 'stop after this many sessions', wholeNumber(1))
+    .action((typed: string | undefined, options: Options) =>
+      context.withLab(async (lab) =>
+        runToRest(context, lab, await chooseName(lab, typed), options),
+      ),
+    );
+}
+
+export async function runToRest(
+  context: Context,
+  lab: Lab,
+  name: string,
+  options: Options,
+): Promise<void> {
+  const { state: before } = await settle(lab, name, context.notice);
+  const needsHuman = before.pause ? before.pause.by === 'human' : before.checkpoint !== null;
+  let signal;
+  if (!before.end && (options.daemon || !needsHuman)) {
+    // It loads Nest, which the short commands do without.
+    const { drive } = await import('../drive.ts');
+    signal = await drive(context, lab, before, options);
+  }
+  const { state } = await settleAndReport(context, lab, name, options);
+  if (signal) context.exitCode = exitCodeForSignal(signal);
+  else if (state.pause?.by === 'lab') context.exitCode = EXIT.machine;
+  else if (state.end?.status === 'abandoned') context.exitCode = EXIT.work;
+}

@@ -1,0 +1,27 @@
+import { oneLine, Refusal } from '@replab/contracts';
+import type { Command } from 'commander';
+import type { Context } from '../context.ts';
+
+export function service(program: Command, context: Context): void {
+  program
+    .command('service')
+    .description('run one service in the foreground, with JSON logs on standard error')
+    .argument(
+      '<service>',
+      'checkpoint-gate, session-runner, git-archivist, state-projector or auditor',
+    )
+    .action(async (typed: string) => {
+      const { SERVICES } = await import('../embedded/services.ts');
+      const { openLog, serve } = await import('@replab/host/nest');
+      const chosen = SERVICES.find(({ name }) => name === typed);
+      if (!chosen) {
+        const remedy = `Choose from ${SERVICES.map(({ name }) => name).join(', ')}.`;
+        throw new Refusal(
+          'bad-usage',
+          `There is no service called "${oneLine(typed, 80)}".`,
+          remedy,
+        );
+      }
+      await context.withLab((lab) => serve([chosen], { lab, log: openLog() }));
+    });
+}

@@ -1,0 +1,61 @@
+import { Refusal } from '@replab/contracts';
+import { untilStopped, type Lab } from '@replab/host';
+import type { Entry } from '@replab/replication-store';
+import { Option, type Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
+import type { Context } from '../context.ts';
+import { follow } from '../follow.ts';
+import { replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
+import { situationOf } from '../situation.ts';
+import { statusJson } from '../views/status-json.ts';
+import { statusView } from '../views/status.ts';
+
+interface Options extends JsonOption {
+  readonly watch?: boolean;
+  readonly at?: number;
+}
+
+export function status(program: Command, context: Context): void {
+  replicationCommand(program, 'status', 'show phase, budgets, jobs, claims and activity')
+    .option('--watch', 'show it again after each change, until the end; with --json, one a line')
+    .addOption(
+      new Option('--at <event>', 'as it stood after that event')
+        .argParser(wholeNumber(1))
+        .conflicts('watch'),
+    )
+    .action((typed: string | undefined, options: Options) =>
+      context.withLab(async (lab) => {
+        const name = await chooseName(lab, typed);
+        await (options.watch ? watch : showOnce)(context, lab, name, options);
+      }),
+    );
+}
+
+async function showOnce({ out }: Context, lab: Lab, name: string, { at, json }: Options) {
+  const entries = await lab.store.reader(name).advance();
+  const last = entries[(at ?? entries.length) - 1];
+  if (!last) {
+    const remedy = `Give --at a number from 1 to ${entries.length}.`;
+    throw new Refusal('bad-usage', `${name} has no event ${at ?? ''}.`, remedy);
+  }
+  const situation = await situationOf(lab, last.after);
+  if (json) out.json(statusJson(situation));
+  else out.print(statusView(out, situation, entries.slice(0, at)));
+}
+
+async function watch({ out }: Context, lab: Lab, name: string, { json }: Options) {
+  let entries: readonly Entry[] = [];
+  await untilStopped(lab, async (signal) => {
+    for await (const news of follow(lab, name, signal)) {
+      entries = entries.concat(news.entries);
+      const situation = await situationOf(lab, news.state);
+      if (json) {
+        out.print(JSON.stringify(statusJson(situation)));
+      } else {
+        out.clear();
+        out.print(statusView(out, situation, entries), '');
+      }
+      if (news.state.end) return;
+    }
+  });
+}

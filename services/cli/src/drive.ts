@@ -1,0 +1,69 @@
+import { explain, oneLine } from '@replab/contracts';
+import { localHuman, untilStopped, type Lab, type StopSignal } from '@replab/host';
+import { openLog } from '@replab/host/nest';
+import { isAtRest, type Replication } from '@replab/replication';
+import type { Context } from './context.ts';
+import { residents, serviceLogFile, startResident } from './embedded/residents.ts';
+import { Understudy } from './embedded/understudy.ts';
+import { follow } from './follow.ts';
+import { eventLines, isNews, localTime } from './views/timeline.ts';
+
+export interface DriveOptions {
+  readonly daemon?: boolean;
+  readonly maxSessions?: number;
+}
+
+/** Keeps a replication going until a human is needed. Gives the signal that cut it short, if any. */
+export async function drive(
+  context: Context,
+  lab: Lab,
+  { name, agent }: Replication,
+  { daemon, maxSessions }: DriveOptions,
+): Promise<StopSignal | undefined> {
+  const log = openLog(await serviceLogFile(lab.home));
+  const onError = (error: unknown) => context.notice(`${explain(error)} The lab will try again.`);
+  const understudy = new Understudy({ lab, log, only: name, onError }, agent);
+  const isCovered = await understudy.check();
+
+  const request = { type: 'run.requested', data: { max_sessions: maxSessions ?? null } } as const;
+  const { number } = await lab.store.change(name, { actor: localHuman() }, ({ end }) =>
+    end ? undefined : request,
+  );
+  if (daemon) {
+    const resident = (await residents(lab.home)).find(({ only = name }) => only === name);
+    const pid = resident && isCovered ? resident.pid : await startResident(lab.home, lab.env, name);
+    context.notice(`Process ${pid} runs ${name} in the background. \`replab down\` stops it.`);
+    return undefined;
+  }
+  return untilStopped(lab, (stopped) =>
+    understudy.during((failed) =>
+      showProgress(context, lab, name, number, AbortSignal.any([stopped, failed])),
+    ),
+  );
+}
+
+async function showProgress(
+  { err, notice }: Context,
+  lab: Lab,
+  name: string,
+  since: number,
+  signal: AbortSignal,
+): Promise<void> {
+  let showing = true;
+  lab.bus.activity.listenForNotices(name, (message) => notice(oneLine(message, 1000)));
+  lab.bus.activity.listen(name, (line) => {
+    if (showing) err.passing(`${' '.repeat(20)}${oneLine(line)}`);
+  });
+  for await (const { entries, state } of follow(lab, name, signal)) {
+    // Work that another process began before this one looked is still news.
+    const fresh = entries.filter(
+      ({ event }) => event.number > since || event.number === state.work?.hold?.start,
+    );
+    for (const entry of fresh.filter(isNews)) {
+      err.print(...eventLines(err, entry, localTime(entry.event.time).slice(-8)));
+    }
+    if (isAtRest(state)) break;
+  }
+  showing = false;
+  err.print('');
+}

@@ -1,0 +1,27 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { Refusal } from '@replab/contracts';
+
+/** Debian puts nats-server in /usr/sbin, which is not on a user's PATH. */
+const SYSTEM_FOLDERS = ['/usr/local/sbin', '/usr/sbin', '/sbin'];
+
+/** Where a program that the embedded lab needs is installed. */
+export function findProgram(name: string, env: NodeJS.ProcessEnv): string {
+  const folders = [...(env['PATH'] ?? '').split(delimiter).filter(isAbsolute), ...SYSTEM_FOLDERS];
+  const found = folders.map((folder) => join(folder, name)).find(isExecutable);
+  if (found) return found;
+  throw new Refusal(
+    'machine-lacks',
+    `The embedded lab needs ${name}, which is not installed.`,
+    'Run `npm run setup` in the replab folder, or set REPLAB_NATS_URL to use a server elsewhere.',
+  );
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

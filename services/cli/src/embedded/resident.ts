@@ -1,0 +1,45 @@
+// The background program behind `up`, and behind `run --daemon` when it is given a name.
+import { explain, Refusal } from '@replab/contracts';
+import { untilStopped, type Lab } from '@replab/host';
+import { openLog, serve } from '@replab/host/nest';
+import { Context } from '../context.ts';
+import { follow } from '../follow.ts';
+import { settle } from '../settle.ts';
+import { moveIn, type Report } from './residents.ts';
+import { SERVICES } from './services.ts';
+import { Understudy } from './understudy.ts';
+
+const context = new Context(process.env, process);
+const log = openLog();
+const [only] = process.argv.slice(2);
+
+function report(word: Report): void {
+  if (process.connected) process.send?.(word, () => undefined);
+}
+
+async function serveOne(lab: Lab, name: string): Promise<void> {
+  const { agent } = await lab.store.load(name);
+  const understudy = new Understudy({ lab, log, only: name }, agent);
+  await untilStopped(lab, (signal) =>
+    understudy.during(async (failed) => {
+      report('started');
+      for await (const { state } of follow(lab, name, AbortSignal.any([signal, failed]))) {
+        if (state.end) return;
+      }
+    }),
+  );
+  await settle(lab, name, (notice) => log.warn({ replication: name }, notice));
+}
+
+try {
+  await moveIn(context.home, only);
+  await context.withLab((lab) =>
+    only ? serveOne(lab, only) : serve(SERVICES, { lab, log }, () => report('started')),
+  );
+} catch (error) {
+  log.error({ err: error }, explain(error));
+  if (error instanceof Refusal) {
+    report({ code: error.code, message: error.message, remedy: error.remedy });
+  }
+  process.exitCode = 1;
+}

@@ -1,0 +1,71 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Agent } from '@replab/contracts';
+import { startService, type Hosting, type Service } from '@replab/host/nest';
+import { checkAgent, driverOffer } from '@replab/session-runner';
+import { runner, SERVICES } from './services.ts';
+
+const LOOK_EVERY_MS = 2_000;
+
+/**
+ * Hosts, for one replication, each service that no living process offers. So `run` does all the
+ * work on a laptop, only watches in a lab that is up, and steps in when that lab goes down.
+ */
+export class Understudy {
+  private readonly stops = new Map<Service, () => Promise<void>>();
+
+  constructor(
+    private readonly hosting: Hosting & { readonly only: string },
+    private readonly agent: Agent,
+  ) {}
+
+  /** Whether no service is missing. Refuses if the runner is, and this machine could not be one. */
+  async check(): Promise<boolean> {
+    const { lab } = this.hosting;
+    const missing = await this.missing();
+    if (missing.includes(runner)) {
+      checkAgent(lab, this.agent);
+      await lab.sandbox();
+    }
+    return missing.length === 0;
+  }
+
+  /** Covers for the missing while `work` runs. `work` is told to end if covering fails. */
+  async during(work: (failed: AbortSignal) => Promise<void>): Promise<void> {
+    const over = new AbortController();
+    try {
+      await this.cover();
+      const ended = await Promise.allSettled(
+        [work(over.signal), this.keepCovering(over.signal)].map((part) =>
+          part.finally(() => over.abort()),
+        ),
+      );
+      for (const part of ended) if (part.status === 'rejected') throw part.reason;
+    } finally {
+      for (const stop of [...this.stops.values()].reverse()) await stop();
+    }
+  }
+
+  private async keepCovering(signal: AbortSignal): Promise<void> {
+    while (await setTimeout(LOOK_EVERY_MS, true, { signal }).catch(() => false)) await this.cover();
+  }
+
+  private async cover(): Promise<void> {
+    if (this.stops.size === SERVICES.length) return;
+    for (const service of await this.missing()) {
+      if (service === runner) checkAgent(this.hosting.lab, this.agent);
+      this.stops.set(service, await startService(service, this.hosting));
+    }
+  }
+
+  private async missing(): Promise<Service[]> {
+    const { lab, only } = this.hosting;
+    const offered = await lab.presence.offeredFor(only);
+    const needs = (service: Service) =>
+      service === runner
+        ? [driverOffer(this.agent.driver)]
+        : (service.offers?.(lab) ?? [service.name]);
+    return SERVICES.filter(
+      (service) => !this.stops.has(service) && !needs(service).every((what) => offered.has(what)),
+    );
+  }
+}

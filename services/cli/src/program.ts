@@ -1,0 +1,40 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { approve } from './commands/approve.ts';
+import { budget } from './commands/budget.ts';
+import { cancel } from './commands/cancel.ts';
+import { comment } from './commands/comment.ts';
+import { demo } from './commands/demo.ts';
+import { down } from './commands/down.ts';
+import { events } from './commands/events.ts';
+import { init } from './commands/init.ts';
+import { list } from './commands/list.ts';
+import { pause } from './commands/pause.ts';
+import { rebuild } from './commands/rebuild.ts';
+import { reject } from './commands/reject.ts';
+import { resume } from './commands/resume.ts';
+import { run } from './commands/run.ts';
+import { service } from './commands/service.ts';
+import { status } from './commands/status.ts';
+import { up } from './commands/up.ts';
+import type { Context } from './context.ts';
+
+const GROUPS = {
+  'Replicate a paper:': [demo, init, run, status],
+  'Steer it:': [approve, reject, comment, budget, pause, resume, cancel],
+  'Look after the lab:': [list, events, rebuild, up, down, service],
+};
+
+export function buildProgram(context: Context): Command {
+  const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
+  const program = new Command('replab')
+    .description('Tells you whether a published result holds.')
+    .version(version)
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride();
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program, context);
+  }
+  return program.helpCommand(true);
+}

@@ -1,0 +1,40 @@
+import { decodeText, LAYOUT, type Claim, type Measurement, type Tree } from '@replab/contracts';
+import { findPassage, type Passage } from '@replab/evidence';
+import type { Lab } from '@replab/host';
+import type { Replication } from '@replab/replication';
+import { driverOffer } from '@replab/session-runner';
+import { getTree, readFile } from '@replab/workspace';
+
+export interface ClaimInView extends Passage {
+  readonly claim: Claim;
+  readonly measurement: Measurement | undefined;
+}
+
+/** A replication's state, with what else it takes to tell a human about it. */
+export interface Situation {
+  readonly state: Replication;
+  readonly path: string;
+  readonly files: Tree;
+  readonly claims: readonly ClaimInView[];
+  /** Whether another process is there to run its sessions. */
+  readonly attended: boolean;
+}
+
+export async function situationOf(lab: Lab, state: Replication): Promise<Situation> {
+  const { blobs } = lab.bus;
+  const files = await getTree(blobs, state.tree);
+  const paper = state.claims.length > 0 && (await readFile(blobs, files, LAYOUT.paperText));
+  const text = paper ? decodeText(paper) : '';
+  const offered = await lab.presence.offeredFor(state.name);
+  return {
+    state,
+    path: lab.home.project(state.name),
+    files,
+    claims: state.claims.map((claim) => ({
+      claim,
+      measurement: state.verification?.measurements.find((found) => found.claim === claim.id),
+      ...findPassage(claim, text),
+    })),
+    attended: offered.has(driverOffer(state.agent.driver)),
+  };
+}

@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import {
+  errorCode,
+  LAYOUT,
+  Refusal,
+  type Agent,
+  type Budgets,
+  type Involvement,
+} from '@replab/contracts';
+import type { Lab } from '@replab/host';
+import { DEFAULT_BOUNDS } from '@replab/replication';
+import { checkTreeSize, putFile } from '@replab/workspace';
+import { readCode } from './input/code.ts';
+import { readData } from './input/data.ts';
+import type { Paper } from './input/paper.ts';
+import { theHuman } from './the-human.ts';
+
+export interface Request {
+  readonly name: string;
+  readonly paper: Paper;
+  readonly scope: string;
+  readonly agent: Agent;
+  readonly code: string | undefined;
+  readonly data: readonly string[];
+  readonly tags: string[];
+  readonly involvement: Involvement;
+  readonly budgets: Budgets;
+}
+
+/** A clone on any system then holds the very bytes that were verified. */
+const GIT_ATTRIBUTES = '* -text\n';
+
+/** Stores the inputs, then appends the one event that makes a replication. Until then there is none. */
+export async function startReplication(
+  lab: Lab,
+  request: Request,
+  tell: (note: string) => void,
+): Promise<void> {
+  const { blobs } = lab.bus;
+  const { name, paper, scope, agent, tags, involvement, budgets } = request;
+  const taken = await whyTaken(lab, name);
+  if (taken) throw new Refusal('name-taken', taken, 'Choose another name with --name.');
+
+  const data = await readData(blobs, request.data);
+  const code = request.code === undefined ? undefined : await readCode(blobs, request.code);
+  const original = await putFile(blobs, paper.bytes);
+  const files = new Map([
+    ...data.tree,
+    ...(code?.tree ?? []),
+    [paper.path, original],
+    [LAYOUT.paperText, await putFile(blobs, paper.text)],
+    ['.gitattributes', await putFile(blobs, GIT_ATTRIBUTES)],
+  ]);
+  checkTreeSize(
+    files.size,
+    [...files.values()].reduce((bytes, { size }) => bytes + size, 0),
+  );
+
+  const charter = {
+    ...{ id: randomUUID(), name, scope, tags, involvement, agent, budgets, bounds: DEFAULT_BOUNDS },
+    paper: { path: paper.path, title: paper.title, sha256: original.digest },
+    code: code && { source: code.source, revision: code.revision },
+  };
+  await lab.store.create(await theHuman(lab), charter, files);
+  for (const note of [...data.notes, ...(code?.notes ?? [])]) tell(note);
+}
+
+/** Case is ignored, because the projects may come to lie on a disk that ignores it. */
+export async function whyTaken({ store, home }: Lab, name: string): Promise<string | undefined> {
+  const twin = (await store.names()).find((other) => other.toLowerCase() === name.toLowerCase());
+  if (twin) return `There is already a replication called ${twin}.`;
+  const isInUse = await readdir(home.project(name)).then(
+    (entries) => entries.length > 0,
+    (error: unknown) => errorCode(error) !== 'ENOENT',
+  );
+  return isInUse ? `${home.project(name)} already exists.` : undefined;
+}

@@ -1,0 +1,74 @@
+import { styleText } from 'node:util';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+
+export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
+
+const WIDEST = 100;
+const CLEAR_LINE = '\r\x1b[2K';
+
+/** One output stream. Colour, wrapping and redrawing happen only where it is a terminal. */
+export class Output {
+  readonly isTerminal: boolean;
+  private readonly coloured: boolean;
+  private showsPassingLine = false;
+
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.isTerminal = stream.isTTY && env['TERM'] !== 'dumb';
+    this.coloured = this.isTerminal && !env['NO_COLOR'];
+  }
+
+  print(...lines: string[]): void {
+    this.stream.write(`${this.showsPassingLine ? CLEAR_LINE : ''}${lines.join('\n')}\n`);
+    this.showsPassingLine = false;
+  }
+
+  json(value: unknown): void {
+    this.print(JSON.stringify(value, null, 2));
+  }
+
+  /** Shows a line until the next is written. Elsewhere than on a terminal it shows nothing. */
+  passing(line: string): void {
+    if (!this.isTerminal) return;
+    const [fitting = ''] = wrapAnsi(line, this.width - 1, { wordWrap: false, trim: false }).split(
+      '\n',
+    );
+    this.stream.write(CLEAR_LINE + this.style('dim', fitting));
+    this.showsPassingLine = true;
+  }
+
+  clear(): void {
+    if (this.isTerminal) this.stream.write('\x1b[H\x1b[2J');
+  }
+
+  style(style: Style, text: string): string {
+    return this.coloured ? styleText(style, text, { validateStream: false }) : text;
+  }
+
+  /** `text` after `prefix`, with its later lines indented to match. */
+  hang(prefix: string, text: string): string {
+    const indent = stringWidth(prefix);
+    const wrapped = this.isTerminal ? wrapAnsi(text, Math.max(this.width - indent, 20)) : text;
+    return (prefix + wrapped.replaceAll('\n', `\n${' '.repeat(indent)}`)).trimEnd();
+  }
+
+  /** Rows in columns, of which the last may run over several lines. */
+  table(rows: readonly (readonly string[])[], indent = ''): string[] {
+    const widthOf = (column: number) =>
+      Math.max(...rows.map((row) => stringWidth(row[column] ?? '')));
+    const widths = (rows[0] ?? []).map((_, column) => widthOf(column));
+    return rows.map((row) => {
+      const padded = row
+        .slice(0, -1)
+        .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell) + 2));
+      return this.hang(indent + padded.join(''), row.at(-1) ?? '');
+    });
+  }
+
+  private get width(): number {
+    return Math.min(this.stream.columns || WIDEST, WIDEST);
+  }
+}

@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import { LAYOUT, oneLine, pdfBeside } from '@replab/contracts';
+import { claimChanges, type Checkpoint, type Replication } from '@replab/replication';
+import type { Situation } from '../situation.ts';
+import type { Output } from '../terminal.ts';
+
+/** A command, and what it would do. */
+type Choice = readonly [string, string];
+
+/** Why a replication stands where it does, what to read, and what to type. */
+export function nextSteps(out: Output, situation: Situation): string[][] {
+  const { state, path, files } = situation;
+  const toRead = documentsToRead(state).flatMap((source) => {
+    const document = [pdfBeside(source), source].find((candidate) => files.has(candidate));
+    return document ? `  ${join(path, document)}` : [];
+  });
+  const choices = toType(situation).map(([command, effect]) => [
+    command,
+    out.style('dim', `# ${effect}`),
+  ]);
+  const proposed = state.checkpoint?.proposed;
+  const changes = proposed ? claimChanges(state.claims, proposed) : [];
+  return [
+    [
+      out.hang('', standing(situation)),
+      ...changes.map((change) => out.hang('  ', oneLine(change, 400))),
+    ],
+    toRead.length > 0 ? [out.style('bold', 'Read'), ...toRead] : [],
+    choices.length > 0 ? [out.style('bold', 'Next'), ...out.table(choices, '  ')] : [],
+  ];
+}
+
+function standing({ state, attended }: Situation): string {
+  const { name, end, pause, checkpoint, verification, peerReview } = state;
+  const result = verification ? ` The result: ${verification.result.replace('-', ' ')}.` : '';
+  const review = peerReview
+    ? ` The peer review: ${peerReview.verdict.replace('-', ' ')}, grade ${peerReview.grade ?? 'none'}.`
+    : '';
+  const why = oneLine((end ?? pause ?? checkpoint)?.reason ?? '', 1500);
+  if (end?.status === 'completed') return `${name} is completed.${result}${review}`;
+  if (end) return `${name} is abandoned. ${why}`;
+  if (pause) {
+    const finishing = state.work?.hold ? ` The ${state.work.kind} in progress will finish.` : '';
+    return `${name} is paused. ${why}${finishing}`;
+  }
+  if (checkpoint) {
+    return `${name} waits for you at the checkpoint "${checkpoint.id}". ${why}${result}${review}`;
+  }
+  if (state.sessionsLeft === 0) return `${name} has had the sessions that --max-sessions allowed.`;
+  return attended ? `The lab is working on ${name}.` : `${name} is ready to run.`;
+}
+
+function documentsToRead({ end, checkpoint, sessions }: Replication): string[] {
+  const findings = [LAYOUT.finalReport, LAYOUT.peerReview, LAYOUT.verdictsTable];
+  const phase = sessions.at(-1)?.phase;
+  const latest = phase ? [LAYOUT.phaseReport(phase), LAYOUT.phaseReview(phase)] : [];
+  switch (checkpoint?.topic) {
+    case 'plan':
+      return [LAYOUT.plan, LAYOUT.claims];
+    case 'claims':
+      return [LAYOUT.claims, ...latest];
+    case 'final':
+      return findings;
+    case 'help':
+      return [...latest, LAYOUT.reproduceLog];
+    case 'phase':
+    case 'budget':
+      return latest;
+    case undefined:
+      return end ? findings : [];
+  }
+}
+
+function toType({ state, attended }: Situation): Choice[] {
+  const { name, end, pause, checkpoint } = state;
+  if (end) return [];
+  if (pause?.by === 'human') return [[`replab resume ${name}`, 'let it go on']];
+  if (checkpoint) return decisions(name, checkpoint);
+  return attended && !pause && state.sessionsLeft !== 0
+    ? [[`replab run ${name}`, 'watch until it needs you']]
+    : [[`replab run ${name}`, 'go on until it needs you']];
+}
+
+const EFFECTS: Record<Checkpoint['topic'], { approve: string; reject: string }> = {
+  plan: { approve: 'go on, with your edits to plan/', reject: 'plan again' },
+  phase: { approve: 'go on', reject: 'have it revised' },
+  final: { approve: 'complete it', reject: 'start a revision round' },
+  claims: { approve: 'record a deviation', reject: 'undo the change' },
+  budget: { approve: 'then go on', reject: 'report on what there is' },
+  help: { approve: 'go on', reject: 'abandon it' },
+};
+
+function decisions(name: string, { id, topic }: Checkpoint): Choice[] {
+  const raise: Choice = [
+    `replab budget ${name} --token-budget N`,
+    'or --cost-budget, --compute-budget',
+  ];
+  const advice = topic === 'help' ? ' -m "ADVICE"' : '';
+  return [
+    ...(topic === 'budget' ? [raise] : []),
+    [`replab approve ${name} --phase ${id}${advice}`, EFFECTS[topic].approve],
+    [`replab reject ${name} --phase ${id} -m "WHY"`, EFFECTS[topic].reject],
+  ];
+}

@@ -1,0 +1,84 @@
+import { expectedValue } from '@replab/evidence';
+import {
+  agentName,
+  budgetFigures,
+  currentPhase,
+  currentRole,
+  statusOf,
+  type Replication,
+} from '@replab/replication';
+import type { Situation } from '../situation.ts';
+
+/** A replication as `list --json` gives it. */
+export function summaryJson(state: Replication, path: string) {
+  return {
+    name: state.name,
+    path,
+    status: statusOf(state),
+    checkpoint: state.checkpoint?.id ?? null,
+    result: state.verification?.result ?? null,
+    paper: state.paper.title,
+    tags: state.tags,
+    created: state.createdAt,
+    updated: state.updatedAt,
+  };
+}
+
+/** What `status --json` gives, and every command that changes a replication. Scripts rely on it. */
+export function statusJson({ state, path, claims, attended }: Situation) {
+  const { work } = state;
+  return {
+    ...summaryJson(state, path),
+    reason: (state.end ?? state.pause ?? state.checkpoint)?.reason || null,
+    event: state.number,
+    scope: state.scope,
+    agent: agentName(state),
+    involvement: state.involvement,
+    code: state.code ?? null,
+    round: state.round,
+    phase: currentPhase(state),
+    role: currentRole(state),
+    attended,
+    running: work?.hold ? { kind: work.kind, since: work.hold.time } : null,
+    phases: state.phases.map((phase) => ({
+      ...phase,
+      completed: state.completedPhases.includes(phase.id),
+    })),
+    budgets: budgetFigures(state),
+    sessions: state.sessions.map((session) => ({
+      role: session.role,
+      step: session.step,
+      phase: session.phase,
+      attempt: session.attempt,
+      outcome: session.outcome,
+      summary: session.summary,
+      started: session.startedAt,
+      ended: session.endedAt,
+      tokens: session.tokens,
+      dropped: session.dropped,
+      unrendered: session.unrendered,
+    })),
+    jobs: state.jobs.map((job) => ({
+      id: job.id,
+      phase: job.phase,
+      script: job.script,
+      state: job.state,
+      exit_code: job.end?.exit_code ?? null,
+      gpu_hours: job.end?.gpu_hours ?? 0,
+    })),
+    claims: claims.map(({ claim, measurement, found, passage }) => ({
+      ...claim,
+      expected: claim.expected ?? null,
+      expected_value: expectedValue(claim),
+      measured: measurement?.measured ?? null,
+      interval: measurement?.interval ?? null,
+      verdict: measurement?.verdict ?? null,
+      reason: measurement?.reason ?? null,
+      found_in_paper: found,
+      passage,
+    })),
+    deviations: state.deviations.map(({ number, ...rest }) => ({ event: number, ...rest })),
+    peer_review: state.peerReview,
+    ignored: state.ignored.map(({ number, reason }) => ({ event: number, reason })),
+  };
+}

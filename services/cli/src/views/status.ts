@@ -1,0 +1,138 @@
+import { oneLine } from '@replab/contracts';
+import {
+  agentName,
+  currentPhase,
+  currentRole,
+  statusOf,
+  type Replication,
+} from '@replab/replication';
+import type { Entry } from '@replab/replication-store';
+import type { Situation } from '../situation.ts';
+import type { Output } from '../terminal.ts';
+import { claimsBesidePaper, claimsTable } from './claims.ts';
+import { nextSteps } from './next-steps.ts';
+import { eventLines, isNews, localTime } from './timeline.ts';
+
+const JOBS_SHOWN = 10;
+const EVENTS_SHOWN = 8;
+
+/** Everything about a replication, on about one screen. */
+export function statusView(out: Output, situation: Situation, entries: readonly Entry[]): string {
+  const { state } = situation;
+  return paragraphs([
+    overview(out, situation),
+    phases(out, state),
+    jobs(out, state),
+    activity(out, entries),
+    claims(out, situation),
+    deviations(out, state),
+    ...nextSteps(out, situation),
+  ]);
+}
+
+/** What a command says last: where things stand now, and the claims when they are what to look at. */
+export function closingView(out: Output, situation: Situation): string {
+  const { checkpoint, end, verification } = situation.state;
+  const worthShowing = checkpoint?.topic === 'plan' || (verification && (checkpoint ?? end));
+  return paragraphs([worthShowing ? claims(out, situation) : [], ...nextSteps(out, situation)]);
+}
+
+export function statusWords(state: Replication): string {
+  const checkpoint = state.checkpoint && !state.pause ? `: ${state.checkpoint.id}` : '';
+  return statusOf(state).replaceAll('_', ' ') + checkpoint;
+}
+
+function paragraphs(blocks: readonly string[][]): string {
+  return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+}
+
+function overview(out: Output, { state, path }: Situation): string[] {
+  const { budgets, spent, code } = state;
+  const count = (value: number) => value.toLocaleString('en-US');
+  const phase = currentPhase(state);
+  const revision = code?.revision ? ` at ${code.revision}` : '';
+  const rows = [
+    ['Paper', oneLine(state.paper.title)],
+    ['Scope', oneLine(state.scope, 300)],
+    ['Code', code && oneLine(code.source + revision, 300)],
+    ['Agent', oneLine(agentName(state))],
+    ['Folder', path],
+    [
+      'Phase',
+      phase &&
+        `${phase} (${currentRole(state) ?? ''}'s turn)${state.round > 1 ? `, round ${state.round}` : ''}`,
+    ],
+    ['Tokens', `${count(spent.tokens)} of ${count(budgets.tokens)}`],
+    [
+      'Cost',
+      `$${spent.costUsd.toFixed(2)}${budgets.cost_usd === null ? '' : ` of $${budgets.cost_usd.toFixed(2)}`}`,
+    ],
+    ['Compute', `${count(spent.computeHours)} of ${count(budgets.compute_hours)} GPU-hours`],
+  ];
+  return [
+    `${out.style('bold', state.name)}  ${statusWords(state)}`,
+    ...out.table(
+      rows.flatMap(([label = '', value]) =>
+        value ? [[out.style('dim', label ?? ''), value]] : [],
+      ),
+      '  ',
+    ),
+  ];
+}
+
+function phases(out: Output, state: Replication): string[] {
+  const mark = (id: string) => {
+    if (state.completedPhases.includes(id)) return out.style('green', 'done');
+    return id === currentPhase(state) ? out.style('yellow', 'now') : '';
+  };
+  return section(
+    out,
+    'Phases',
+    state.phases.map(({ id, title }) => [id, mark(id), oneLine(title)]),
+  );
+}
+
+function jobs(out: Output, state: Replication): string[] {
+  const rows = state.jobs
+    .slice(-JOBS_SHOWN)
+    .map((job) => [
+      job.id,
+      job.state,
+      job.end ? `${Math.round(job.end.seconds)} s` : '',
+      oneLine(job.script),
+    ]);
+  return section(out, 'Jobs', rows);
+}
+
+function activity(out: Output, entries: readonly Entry[]): string[] {
+  // Once work has ended, that it started is no news.
+  const shown = entries
+    .filter(isNews)
+    .filter(
+      ({ event }) =>
+        !event.type.endsWith('.started') ||
+        event.number === entries.at(-1)?.after.work?.hold?.start,
+    )
+    .slice(-EVENTS_SHOWN);
+  const lines = shown.flatMap((entry) =>
+    eventLines(out, entry, `  ${localTime(entry.event.time).slice(5, 16)}`),
+  );
+  return [out.style('bold', 'Activity'), ...lines];
+}
+
+function claims(out: Output, { state, claims: inView }: Situation): string[] {
+  return state.checkpoint?.topic === 'plan'
+    ? claimsBesidePaper(out, inView)
+    : claimsTable(out, inView);
+}
+
+function deviations(out: Output, state: Replication): string[] {
+  const rows = state.deviations.flatMap(({ number, changes }) =>
+    changes.map((change) => [`event ${number}`, oneLine(change, 400)]),
+  );
+  return section(out, 'Changes to frozen claims', rows);
+}
+
+function section(out: Output, title: string, rows: readonly string[][]): string[] {
+  return rows.length > 0 ? [out.style('bold', title), ...out.table(rows, '  ')] : [];
+}

@@ -1,0 +1,50 @@
+import { oneLine, type EventType } from '@replab/contracts';
+import { narrate } from '@replab/replication';
+import type { Entry } from '@replab/replication-store';
+import type { Output } from '../terminal.ts';
+
+const BOOKKEEPING: readonly EventType[] = [
+  'run.requested',
+  'session.scheduled',
+  'session.metered',
+  'jobs.scheduled',
+  'verification.scheduled',
+];
+
+/** Whether a human who follows a replication would want to hear of this event. */
+export function isNews({ event }: Entry): boolean {
+  return !BOOKKEEPING.includes(event.type);
+}
+
+/** "2026-03-01 14:05:09", in the reader's time zone. */
+export function localTime(time: string): string {
+  return new Date(time).toLocaleString('sv-SE');
+}
+
+/** An event in words, after `prefix`, with anything that it dropped or could not render. */
+export function eventLines(out: Output, { event, before, after }: Entry, prefix: string): string[] {
+  const lead = (by: string) => `${out.style('dim', prefix)}  ${out.style('cyan', by.padEnd(8))}  `;
+  const ignored = after.ignored.at(-1);
+  if (ignored?.number === event.number) {
+    const text = oneLine(`Ignored ${event.type} from ${event.actor}. ${ignored.reason}`, 400);
+    return [out.hang(lead('lab'), out.style('yellow', text))];
+  }
+  const { by, headline, detail } = narrate(before, event);
+  const { data } = event;
+  const problems = [
+    ...('dropped' in data ? data.dropped : []).map((found) => ({ label: 'Dropped', ...found })),
+    ...('missing' in data ? data.missing : []).map((found) => ({ label: 'Missing', ...found })),
+    ...('unrendered' in data ? data.unrendered : []).map((found) => ({
+      label: 'No PDF of',
+      ...found,
+    })),
+  ];
+  const lines = [
+    headline,
+    ...(detail ? [out.style('dim', oneLine(detail, 600))] : []),
+    ...problems.map(({ label, path, reason }) =>
+      out.style('yellow', oneLine(`${label} ${path}: ${reason}`, 600)),
+    ),
+  ];
+  return [out.hang(lead(by), lines.join('\n'))];
+}
