@@ -89,7 +89,7 @@ export class Repository {
 
   /** Makes the index that of `main`. The state file is live, so git is told not to look at it. */
   async resetIndex(): Promise<void> {
-    await this.git().raw('read-tree', '--reset', MAIN);
+    await this.git().raw('read-tree', '--reset', '-i', MAIN);
     await this.git().raw('update-index', '--skip-worktree', LAYOUT.state);
   }
 
