@@ -1,0 +1,211 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'smol-toml';
+import { expect, it } from 'vitest';
+import { CLAIMS } from './support/agent.ts';
+import { writeFiles } from './support/folders.ts';
+import { newLab, turns, until, USUAL_TURNS } from './support/lab.ts';
+
+const AUTONOMOUS = ['--involvement', 'autonomous'];
+
+it('goes through both checkpoints, and says at each what to read and to type', async () => {
+  const lab = newLab();
+  expect(await lab.init()).toMatchObject({
+    status: 'planning',
+    checkpoint: null,
+    path: lab.folder,
+  });
+
+  const planned = await lab.replab('run');
+  expect(planned.err).toContain('Plan: DONE');
+  expect(planned.out).toContain('the total, which is 12.0 units');
+  expect(planned.out).toContain(join(lab.folder, 'plan/plan.md'));
+  expect(planned.out).toContain('replab approve study --phase plan');
+  expect(parse(lab.read('.replication-state.toml'))).toMatchObject({
+    project: { status: 'awaiting_approval' },
+    checkpoints: { required: ['plan', 'final'], awaiting_approval: true },
+  });
+  expect(turns(await lab.json('run'))).toEqual(['plan done']);
+
+  await lab.replab('approve', '--phase', 'plan');
+  expect(await lab.json('run')).toMatchObject({
+    checkpoint: 'final',
+    result: 'replicated',
+    claims: [{ id: 'total', expected: '12.0', measured: 12, verdict: 'replicated' }],
+    peer_review: { verdict: 'accept', grade: 'A' },
+  });
+  expect(await lab.json('approve', '--phase', 'final')).toMatchObject({ status: 'completed' });
+  expect(lab.subjects()).toEqual([
+    '[init] Replicate Doubling works',
+    '[advisor] Plan: DONE',
+    '[lab] Checkpoint plan: OPEN',
+    '[human] Checkpoint plan: APPROVED',
+    '[advisor] Workplan: DONE',
+    '[ra] Phase 1 (add): DONE',
+    '[advisor] Phase 1 review: APPROVED',
+    '[lab] Verification: REPLICATED',
+    '[advisor] Final report: DONE',
+    '[reviewer] Peer review: ACCEPT (A)',
+    '[lab] Checkpoint final: OPEN',
+    '[human] Checkpoint final: APPROVED',
+    '[lab] Completed: REPLICATED',
+  ]);
+  expect(lab.git('status', '--porcelain')).toBe('');
+  expect(await lab.json('status', '--at', '1')).toMatchObject({ status: 'planning', sessions: [] });
+  expect(await lab.json('list')).toMatchObject([{ name: 'study', result: 'replicated' }]);
+  expect(lab.leftRunning()).toEqual([]);
+});
+
+it('gives the same commit ids and state file after the folder is deleted', async () => {
+  const odd = `echo x | put 'code/a "quoted" name é.txt'; ln -s ../data code/link
+    printf 'a\\r\\n' > code/crlf.txt; echo '* text=auto' > code/.gitattributes
+    echo results > .gitignore; echo 1 | put results/kept; chmod +x code/crlf.txt; usual`;
+  const lab = newLab({ twists: { 'execute:*': odd } });
+  await lab.init(...AUTONOMOUS);
+  await lab.replab('run', '--max-sessions', '4');
+  const snapshot = () => [lab.git('log', '--format=%H'), lab.read('.replication-state.toml')];
+  const before = snapshot();
+  expect(parse(before[1]).project.event).toBe((await lab.json('status')).event);
+
+  rmSync(lab.folder, { recursive: true });
+  writeFiles(lab.desk, {
+    '.gitconfig': '[core]\nautocrlf = true\n[init]\ndefaultBranch = trunk\n',
+  });
+  await lab.start(['rebuild'], { env: { TZ: 'Asia/Tokyo', GIT_AUTHOR_NAME: 'Else' } }).ended;
+  expect(snapshot()).toEqual(before);
+  expect(lab.read('code/crlf.txt')).toBe('a\r\n');
+  expect(lab.git('ls-files', 'results')).toBe('results/kept');
+  expect(lab.git('status', '--porcelain')).toBe('');
+  expect(lab.git('fsck', '--strict')).toBe('');
+});
+
+it('stops after --max-sessions, and goes on at the next run', async () => {
+  const lab = newLab();
+  await lab.init(...AUTONOMOUS);
+  expect(turns(await lab.json('run', '--max-sessions', '2'))).toEqual(USUAL_TURNS.slice(0, 2));
+  expect(turns(await lab.json('run'))).toEqual(USUAL_TURNS);
+});
+
+it("commits a human's edit to the claims on approval, and measures against it", async () => {
+  const lab = newLab();
+  await lab.init();
+  await lab.replab('run');
+  writeFiles(lab.folder, { 'plan/claims.toml': CLAIMS.replace('expected', 'expectd') });
+  const refused = await lab.attempt('approve', '--phase', 'plan');
+  expect(refused).toMatchObject({ code: 2, err: expect.stringContaining('expectd') });
+
+  const edited = `\uFEFF${CLAIMS.replace('12.0', '13.0').replaceAll('\n', '\r\n')}`;
+  writeFiles(lab.folder, {
+    'plan/claims.toml': edited,
+    'plan/claims.toml~': '',
+    'notes.txt': 'Mine',
+  });
+  const approved = await lab.replab('approve', '--phase', 'plan');
+  expect(approved.out).toContain('Warning: this value was not found');
+  expect(approved.err).toContain('notes.txt');
+  expect(lab.git('show', '--name-only', '--format=%s').split('\n')).toEqual([
+    '[human] Checkpoint plan: APPROVED, with edits to plan/claims.toml',
+    '',
+    '.replication-state.toml',
+    'plan/claims.toml',
+  ]);
+
+  const status = await lab.json('run');
+  expect(status.claims).toMatchObject([
+    { expected: '13.0', measured: 12, verdict: 'not-replicated' },
+  ]);
+  expect(turns(status)).toEqual(USUAL_TURNS);
+  expect(lab.has('.set-aside')).toBe(false);
+});
+
+it('tells the Advisor why a plan or a report was rejected, and of each comment once', async () => {
+  const lab = newLab();
+  await lab.init();
+  await lab.replab('run');
+  await lab.replab('reject', '--phase', 'plan', '-m', 'Too vague.');
+  writeFiles(lab.folder, {
+    'comments/from Zoë.txt': '\uFEFFCheck Table 9.\r\n# Not a heading\r\n',
+  });
+  await lab.replab('comment', 'And the units.');
+  await lab.replab('run');
+  const second = lab.read('plan/seen/plan-2.brief');
+  for (const words of ['> Too vague.', '> Check Table 9.\n> # Not a heading', '> And the units.']) {
+    expect(second).toContain(words);
+  }
+
+  await lab.replab('approve', '--phase', 'plan');
+  await lab.replab('run');
+  expect(lab.read('plan/seen/workplan-1.brief')).not.toContain('Table 9');
+  await lab.replab('reject', '--phase', 'final', '-m', 'Add a figure.');
+  expect(await lab.json('run')).toMatchObject({ checkpoint: 'final', round: 2 });
+  expect(lab.read('plan/seen/workplan-2.brief')).toContain('> Add a figure.');
+  expect(lab.subjects().filter((subject) => subject.includes('Comment'))).toHaveLength(2);
+});
+
+it('undoes a change to frozen claims when the human rejects it', async () => {
+  const loosen = "usual; echo 'tolerance = { abs = 5 }' >> plan/claims.toml";
+  const lab = newLab({ twists: { 'review:*': loosen } });
+  await lab.init(...AUTONOMOUS);
+  expect((await lab.replab('run')).out).toContain('total: tolerance nothing → {"abs":5}');
+  await lab.replab('reject', '--phase', 'claims', '-m', 'No.');
+  expect(lab.read('plan/claims.toml')).toBe(CLAIMS);
+  expect(await lab.json('run')).toMatchObject({ status: 'completed', deviations: [] });
+});
+
+it('stops after each phase with every-phase, and runs nothing while paused', async () => {
+  const lab = newLab();
+  await lab.init('--involvement', 'every-phase');
+  await lab.replab('run');
+  await lab.replab('approve', '--phase', 'plan');
+  await lab.replab('pause');
+  const paused = await lab.json('run');
+  expect([paused.status, turns(paused)]).toEqual(['paused', ['plan done']]);
+  await lab.replab('resume');
+  expect(await lab.json('run')).toMatchObject({ checkpoint: 'add' });
+});
+
+it('ends the session in progress when another terminal cancels', async () => {
+  const lab = newLab({ twists: { 'plan:*': 'sleep 600' } });
+  await lab.init();
+  const run = lab.start(['run']);
+  await run.says('Plan started');
+  await lab.replab('cancel', '-m', 'Wrong paper.');
+  expect(await run.ended).toMatchObject({ code: 1, out: expect.stringContaining('Wrong paper.') });
+  expect(lab.subjects().at(-1)).toBe('[human] Cancelled');
+});
+
+it('goes on by itself after an approval with --daemon, and leaves at the end', async () => {
+  const lab = newLab();
+  await lab.init();
+  await lab.replab('run', '--daemon');
+  const watch = lab.start(['status', '--watch', '--json']);
+  const reached = (checkpoint) =>
+    until(() => watch.said.out.includes(`"checkpoint":"${checkpoint}"`));
+  await reached('plan');
+  writeFiles(lab.folder, { 'comments/live.md': 'Seen while running.' });
+  await until(() => lab.subjects().includes('[human] Comment: comments/live.md'));
+  await lab.replab('approve', '--phase', 'plan');
+  await reached('final');
+  await lab.replab('approve', '--phase', 'final');
+
+  expect((await watch.ended).code).toBe(0);
+  await until(() => lab.leftRunning().length === 0);
+  expect(lab.read('plan/seen/workplan-1.brief')).toContain('> Seen while running.');
+  expect(lab.subjects().at(-1)).toBe('[lab] Completed: REPLICATED');
+});
+
+it("never overwrites a human's files or commits", async () => {
+  const lab = newLab();
+  await lab.init(...AUTONOMOUS);
+  writeFiles(lab.folder, { 'plan/plan.md': 'My plan', reports: 'A file', 'mine.txt': 'Mine' });
+  lab.git('add', 'mine.txt');
+  lab.git('-c', 'user.name=Me', '-c', 'user.email=me@example.org', 'commit', '-qm', 'Mine');
+  const mine = lab.git('rev-parse', '--short=12', 'HEAD');
+
+  const { err } = await lab.replab('run');
+  const setAside = [...err.matchAll(/is now (\S+)\./g)].map(([, path]) => lab.read(path));
+  expect(setAside).toEqual(['My plan', 'A file']);
+  expect(err).toContain(`set-aside/${mine}`);
+  expect(lab.git('show', `set-aside/${mine}:mine.txt`)).toBe('Mine');
+  expect(lab.git('status', '--porcelain')).toBe('?? mine.txt');
+});
