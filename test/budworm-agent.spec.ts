@@ -54,7 +54,7 @@ async function take(project, step, phase = '', brief = '') {
   await run(project, ['/agent/run'], {
     env: { REPLAB_STEP: step, REPLAB_PHASE: phase, REPLAB_ATTEMPT: '1' },
     mounts: [
-      { source: join(EXAMPLE, 'agent'), target: '/agent', writable: false },
+      { source: join(EXAMPLE, 'scripted-agent'), target: '/agent', writable: false },
       { source: session, target: '/session', writable: true },
     ],
   });

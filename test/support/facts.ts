@@ -67,6 +67,7 @@ export function sessionFinished({ work }, outcome, overrides = {}) {
     summary: `It ended in ${outcome}.`,
     dropped: [],
     unrendered: [],
+    flaws: [],
     transcript: DIGEST,
     ...(outcome !== 'invalid' && USUAL_BY_STEP[work.step]),
     ...(outcome === 'wait' && { jobs: [{ script: 'code/train.sh', outputs: ['results/a'] }] }),

@@ -123,6 +123,8 @@ export const EVENT_DATA = {
     claims: z.array(Claim).optional(),
     dropped: z.array(PathProblem),
     unrendered: z.array(PathProblem),
+    /** What the PDFs that were made lack. */
+    flaws: z.array(PathProblem),
     transcript: Digest,
     ...committed,
   }),

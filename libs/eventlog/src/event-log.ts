@@ -29,6 +29,8 @@ export interface Subscription {
 const MAX_EVENT_BYTES = 1000 * 1000;
 const PUBLISH_ATTEMPTS = 3;
 const READ_BATCH = 2000;
+/** A server that restarts forgets its consumers, and two missed heartbeats are how one finds out. */
+const HEARTBEAT_MS = 3000;
 
 /** Hash-chained histories on one JetStream stream. */
 export class EventLog {
@@ -143,7 +145,10 @@ export class EventLog {
       opt_start_seq: afterSequence + 1,
       headers_only: headersOnly,
     });
-    const messages: ConsumerMessages = await consumer.consume({ max_messages: READ_BATCH });
+    const messages: ConsumerMessages = await consumer.consume({
+      max_messages: READ_BATCH,
+      idle_heartbeat: HEARTBEAT_MS,
+    });
     const stop = async () => {
       messages.stop();
       // The server drops an idle consumer by itself, should this fail.

@@ -20,12 +20,18 @@ export interface Pdfs {
   /** A PDF that could not be made anew is removed, so that none is older than its source. */
   readonly changes: Map<string, TreeEntry | null>;
   readonly unrendered: PathProblem[];
+  /** Those of the unrendered that their author could put right. */
+  readonly faulty: PathProblem[];
+  /** What a PDF that was made lacks, such as a figure or a citation. */
+  readonly flaws: PathProblem[];
 }
 
 export interface PdfRequest {
   readonly state: Replication;
   readonly before: Tree;
   readonly after: Tree;
+  /** Documents to render if they have no PDF, even though they did not change. */
+  readonly owed?: readonly string[];
   readonly key: string;
   readonly signal?: AbortSignal;
 }
@@ -34,31 +40,41 @@ const MAX_DOCUMENTS = 12;
 
 /** Brings the PDFs up to date with the documents that changed between two trees. */
 export async function renderPdfs(lab: Lab, request: PdfRequest): Promise<Pdfs> {
-  const { before, after, signal } = request;
+  const { before, after, owed = [], signal } = request;
   // The report also rests on its bibliography and on whatever else lies beside it.
   const touched = changedPaths(before, after).map((path) =>
     path.startsWith('final/') ? LAYOUT.finalReport : path,
   );
-  const changed = [...new Set(touched.filter(isDocument))];
-  const changes: Pdfs['changes'] = new Map(changed.map((path) => [pdfBeside(path), null]));
-  const wanted = lab.settings.documents.pdf ? changed.filter((path) => after.has(path)) : [];
-  const unrendered = wanted.slice(MAX_DOCUMENTS, MAX_DOCUMENTS + 1).map((path) => ({
-    path,
-    reason: `At most ${MAX_DOCUMENTS} documents are rendered at once; this and later ones were not.`,
-  }));
-  if (wanted.length === 0) return { changes, unrendered };
+  const lacking = owed.filter((path) => !after.has(pdfBeside(path)));
+  const stale = [...new Set([...lacking, ...touched].filter(isDocument))];
+  const changes: Pdfs['changes'] = new Map(stale.map((path) => [pdfBeside(path), null]));
+  const pdfs: Pdfs = { changes, unrendered: [], faulty: [], flaws: [] };
+  const wanted = lab.settings.documents.pdf ? stale.filter((path) => after.has(path)) : [];
+  if (wanted.length === 0) return pdfs;
 
   const documents = wanted.slice(0, MAX_DOCUMENTS);
   const results = await render(lab, request, documents).catch((error: unknown) => {
     if (!isRefusal(error, 'machine-lacks')) throw error;
-    return documents.map((document) => ({ document, problem: explain(error) }));
+    return documents.map((document) => ({
+      document,
+      problem: explain(error),
+      cause: 'unavailable',
+    }));
   });
   signal?.throwIfAborted();
-  for (const { document, ...result } of results) {
-    if ('pdf' in result) changes.set(pdfBeside(document), await putFile(lab.bus.blobs, result.pdf));
-    else unrendered.push({ path: document, reason: result.problem });
+  for (const { document: path, ...result } of results) {
+    if ('pdf' in result) {
+      changes.set(pdfBeside(path), await putFile(lab.bus.blobs, result.pdf));
+      pdfs.flaws.push(...result.warnings.map((reason) => ({ path, reason })));
+    } else {
+      pdfs.unrendered.push({ path, reason: result.problem });
+      if (result.cause === 'document') pdfs.faulty.push({ path, reason: result.problem });
+    }
   }
-  return { changes, unrendered };
+  const firstLeftOut = wanted[MAX_DOCUMENTS];
+  const reason = `At most ${MAX_DOCUMENTS} documents are rendered at once; this and later ones were not.`;
+  if (firstLeftOut) pdfs.unrendered.push({ path: firstLeftOut, reason });
+  return pdfs;
 }
 
 async function render(lab: Lab, { state, after, key, signal }: PdfRequest, documents: string[]) {
@@ -74,7 +90,7 @@ async function render(lab: Lab, { state, after, key, signal }: PdfRequest, docum
       key: `${key}-pdf`,
       owner: INSTANCE,
       time: new Date(),
-      footer: `${state.name} · agent: ${agentName(state)}`,
+      footer: `${state.name} · ${agentName(state)}`,
     });
   });
 }

@@ -14,9 +14,9 @@ export function finishSession(
   const { work, sessionsLeft } = state;
   if (work?.kind !== 'session' || !work.hold) return state;
   const { role, step, phase, attempt, hold } = work;
-  const { outcome, summary, transcript, dropped, unrendered, commit } = event.data;
+  const { outcome, summary, transcript, dropped, unrendered, flaws, commit } = event.data;
   const finished: Session = {
-    ...{ role, step, phase, attempt, outcome, summary, transcript, dropped, unrendered },
+    ...{ role, step, phase, attempt, outcome, summary, transcript, dropped, unrendered, flaws },
     start: hold.start,
     startedAt: hold.time,
     endedAt: event.time,

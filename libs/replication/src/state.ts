@@ -67,6 +67,7 @@ export interface Session extends EventData<'session.scheduled'> {
   readonly transcript: Digest;
   readonly dropped: readonly PathProblem[];
   readonly unrendered: readonly PathProblem[];
+  readonly flaws: readonly PathProblem[];
 }
 
 export interface Job extends JobRequest {

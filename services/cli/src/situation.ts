@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { decodeText, LAYOUT, type Claim, type Measurement, type Tree } from '@replab/contracts';
 import { findPassage, type Passage } from '@replab/evidence';
 import type { Lab } from '@replab/host';
@@ -14,6 +16,8 @@ export interface ClaimInView extends Passage {
 export interface Situation {
   readonly state: Replication;
   readonly path: string;
+  /** The folder with files of a human's that were in the lab's way, if there are any. */
+  readonly setAside: string | null;
   readonly files: Tree;
   readonly claims: readonly ClaimInView[];
   /** Whether another process is there to run its sessions. */
@@ -26,9 +30,12 @@ export async function situationOf(lab: Lab, state: Replication): Promise<Situati
   const paper = state.claims.length > 0 && (await readFile(blobs, files, LAYOUT.paperText));
   const text = paper ? decodeText(paper) : '';
   const offered = await lab.presence.offeredFor(state.name);
+  const path = lab.home.project(state.name);
+  const setAside = join(path, LAYOUT.setAside);
   return {
     state,
-    path: lab.home.project(state.name),
+    path,
+    setAside: existsSync(setAside) ? setAside : null,
     files,
     claims: state.claims.map((claim) => ({
       claim,

@@ -109,6 +109,7 @@ function lastFailure({ state, turn }: Briefing): string[] {
     ...(reason ? ['## Why the last attempt did not pass', reason, quote(last.summary)] : []),
     ...titled('## Not kept from your last session', problems(own?.dropped)),
     ...titled('## Your documents that gave no PDF', problems(own?.unrendered)),
+    ...titled('## What the PDFs of your documents lack', problems(own?.flaws)),
   ];
 }
 

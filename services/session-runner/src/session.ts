@@ -1,15 +1,24 @@
-import { changesBetween, encodeText, type EventData } from '@replab/contracts';
+import {
+  changesBetween,
+  encodeText,
+  LAYOUT,
+  type EventData,
+  type PathProblem,
+} from '@replab/contracts';
 import { Interruption, renderPdfs, type Assignment, type Lab } from '@replab/host';
-import { modelBudgetSpent } from '@replab/replication';
+import { modelBudgetSpent, type Replication } from '@replab/replication';
 import type { Decide } from '@replab/replication-store';
+import { deliverables } from './deliverables.ts';
 import type { Driver } from './driver.ts';
 import { Gateway, upstreamFrom } from './gateway/gateway.ts';
 import { harvest } from './harvest.ts';
+import type { Reported } from './outcome.ts';
 import type { Prompts } from './prompts.ts';
 import { runAgent } from './run-agent.ts';
 import { setStage } from './stage.ts';
 
 export const RUNNER = { actor: 'service:session-runner' } as const;
+const LATEX_CORRECTIONS = 2;
 
 export interface Session {
   readonly turn: EventData<'session.scheduled'>;
@@ -41,11 +50,36 @@ export async function conductSession(
     if (run.mishap) result.summary = `${run.mishap} ${result.summary}`;
   }
 
-  const pdfs = await renderPdfs(lab, { state, before: stage.base, after: tree, key, signal });
+  const owed = deliverables(turn);
+  const pdfs = await renderPdfs(lab, { state, before: stage.base, after: tree, owed, key, signal });
+  const { unrendered, flaws } = pdfs;
+  const data = {
+    ...result,
+    ...latexToCorrect(state, turn, result, pdfs.faulty),
+    start,
+    transcript,
+    unrendered,
+    flaws,
+  };
   // Changes rather than the whole tree, because a comment may have been committed meanwhile.
   const changes = new Map([...changesBetween(stage.base, tree), ...pdfs.changes]);
-  const data = { ...result, start, transcript, unrendered: pdfs.unrendered };
   return () => ({ type: 'session.finished', data, changes });
+}
+
+/**
+ * The Advisor has no shell, so only the lab can tell it that its report does not compile. The last
+ * of its tries is accepted all the same: a report with no PDF is no reason to stop for a human.
+ */
+function latexToCorrect(
+  { loops }: Replication,
+  { step }: Session['turn'],
+  { outcome }: Reported,
+  faulty: readonly PathProblem[],
+): Reported | undefined {
+  const error = faulty.find(({ path }) => path === LAYOUT.finalReport);
+  return error && step === 'synthesis' && outcome === 'done' && loops.invalid < LATEX_CORRECTIONS
+    ? { outcome: 'invalid', summary: `The report does not compile. ${error.reason}` }
+    : undefined;
 }
 
 /** Each request's use is in the log before its reply ends, so a crash never resets a budget. */

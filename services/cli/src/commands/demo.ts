@@ -11,7 +11,7 @@ import { startReplication, whyTaken } from '../start-replication.ts';
 import { runToRest } from './run.ts';
 
 const EXAMPLE = fileURLToPath(new URL('../../../../examples/budworm', import.meta.url));
-const AGENT = 'agent';
+const AGENT = 'scripted-agent';
 const SCOPE =
   'Fit the models to the budworm counts. Check the cumulative logit slope and the original estimates.';
 

@@ -57,6 +57,7 @@ export function statusJson({ state, path, claims, attended }: Situation) {
       tokens: session.tokens,
       dropped: session.dropped,
       unrendered: session.unrendered,
+      flaws: session.flaws,
     })),
     jobs: state.jobs.map((job) => ({
       id: job.id,

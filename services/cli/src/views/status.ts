@@ -46,17 +46,18 @@ function paragraphs(blocks: readonly string[][]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
 }
 
-function overview(out: Output, { state, path }: Situation): string[] {
+function overview(out: Output, { state, path, setAside }: Situation): string[] {
   const { budgets, spent, code } = state;
   const count = (value: number) => value.toLocaleString('en-US');
   const phase = currentPhase(state);
   const revision = code?.revision ? ` at ${code.revision}` : '';
-  const rows = [
+  const rows: [string, string | null | undefined][] = [
     ['Paper', oneLine(state.paper.title)],
     ['Scope', oneLine(state.scope, 300)],
     ['Code', code && oneLine(code.source + revision, 300)],
     ['Agent', oneLine(agentName(state))],
     ['Folder', path],
+    ['Set aside', setAside && `Files of yours were in the lab's way, and are in ${setAside}`],
     [
       'Phase',
       phase &&
@@ -72,9 +73,7 @@ function overview(out: Output, { state, path }: Situation): string[] {
   return [
     `${out.style('bold', state.name)}  ${statusWords(state)}`,
     ...out.table(
-      rows.flatMap(([label = '', value]) =>
-        value ? [[out.style('dim', label ?? ''), value]] : [],
-      ),
+      rows.flatMap(([label, value]) => (value ? [[out.style('dim', label), value]] : [])),
       '  ',
     ),
   ];

@@ -1,4 +1,4 @@
-import { oneLine, type EventType } from '@replab/contracts';
+import { oneLine, type EventType, type PathProblem } from '@replab/contracts';
 import { narrate } from '@replab/replication';
 import type { Entry } from '@replab/replication-store';
 import type { Output } from '../terminal.ts';
@@ -31,20 +31,17 @@ export function eventLines(out: Output, { event, before, after }: Entry, prefix:
   }
   const { by, headline, detail } = narrate(before, event);
   const { data } = event;
-  const problems = [
-    ...('dropped' in data ? data.dropped : []).map((found) => ({ label: 'Dropped', ...found })),
-    ...('missing' in data ? data.missing : []).map((found) => ({ label: 'Missing', ...found })),
-    ...('unrendered' in data ? data.unrendered : []).map((found) => ({
-      label: 'No PDF of',
-      ...found,
-    })),
-  ];
+  const warn = (label: string, problems: readonly PathProblem[]) =>
+    problems.map(({ path, reason }) =>
+      out.style('yellow', oneLine(`${label} ${path}: ${reason}`, 600)),
+    );
   const lines = [
     headline,
     ...(detail ? [out.style('dim', oneLine(detail, 600))] : []),
-    ...problems.map(({ label, path, reason }) =>
-      out.style('yellow', oneLine(`${label} ${path}: ${reason}`, 600)),
-    ),
+    ...warn('Dropped', 'dropped' in data ? data.dropped : []),
+    ...warn('Missing', 'missing' in data ? data.missing : []),
+    ...warn('No PDF of', 'unrendered' in data ? data.unrendered : []),
+    ...warn('In the PDF of', 'flaws' in data ? data.flaws : []),
   ];
   return [out.hang(lead(by), lines.join('\n'))];
 }
