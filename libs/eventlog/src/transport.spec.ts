@@ -1,11 +1,11 @@
 import { Controller, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
+import { Ctx, Payload } from '@nestjs/microservices';
 import { Refusal } from '@replab/contracts';
 import { throwError } from 'rxjs';
 import { expect, it, onTestFinished } from 'vitest';
 import { appendNotes, PATIENTLY, startBus } from '../../../test/support/bus.ts';
-import { JetStreamTransport, REPLICATION_CHANGED } from './transport.ts';
+import { JetStreamTransport, OnReplicationChanged } from './transport.ts';
 
 /** A real Nest microservice whose one handler is `react`. */
 async function serve({ log }, react = () => undefined, options = {}) {
@@ -21,7 +21,7 @@ async function serve({ log }, react = () => undefined, options = {}) {
   const method = Object.getOwnPropertyDescriptor(Changes.prototype, 'changed');
   Payload()(Changes.prototype, 'changed', 0);
   Ctx()(Changes.prototype, 'changed', 1);
-  EventPattern(REPLICATION_CHANGED)(Changes.prototype, 'changed', method);
+  OnReplicationChanged()(Changes.prototype, 'changed', method);
   Controller()(Changes);
   Module({ controllers: [Changes] })(Service);
 

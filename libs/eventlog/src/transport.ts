@@ -1,11 +1,16 @@
-import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
+import { EventPattern, Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import { lastValueFrom } from 'rxjs';
 import { Dispatcher } from './dispatcher.ts';
 import type { EventLog, Subscription } from './event-log.ts';
 import type { Position } from './live-states.ts';
 
 /** The pattern of the one handler that a service has. Its payload is a replication's name. */
-export const REPLICATION_CHANGED = 'replication.changed';
+const REPLICATION_CHANGED = 'replication.changed';
+
+/** Marks that handler. */
+export function OnReplicationChanged(): MethodDecorator {
+  return EventPattern<typeof REPLICATION_CHANGED>(REPLICATION_CHANGED);
+}
 
 /** The handler's context. */
 export class Waker {

@@ -56,6 +56,7 @@ export async function startService(
     exports: [ServiceContext],
   };
   const options = { strategy, logger: false as const, abortOnError: false };
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest types its options with a class that it does not export.
   const app = await NestFactory.createMicroservice(root, options);
   app.useGlobalFilters(PASS_ERRORS_ON);
   // The lease comes first: work that is held by an instance with no lease counts as lost.

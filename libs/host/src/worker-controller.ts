@@ -1,6 +1,6 @@
 import { Controller, Inject, type OnModuleDestroy } from '@nestjs/common';
-import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
-import { REPLICATION_CHANGED, type Waker } from '@replab/eventlog/transport';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { OnReplicationChanged, type Waker } from '@replab/eventlog/transport';
 import { Worker } from './worker.ts';
 
 /** The Nest edge of a service whose module provides a `Worker`. */
@@ -8,7 +8,7 @@ import { Worker } from './worker.ts';
 export class WorkerController implements OnModuleDestroy {
   constructor(@Inject(Worker) private readonly worker: Worker) {}
 
-  @EventPattern<string>(REPLICATION_CHANGED)
+  @OnReplicationChanged()
   changed(@Payload() name: string, @Ctx() waker: Waker): Promise<void> {
     return this.worker.attend(name, waker.now);
   }

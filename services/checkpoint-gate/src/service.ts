@@ -1,6 +1,6 @@
 import { Controller, Inject, Module } from '@nestjs/common';
-import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
-import { REPLICATION_CHANGED, type Waker } from '@replab/eventlog/transport';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { OnReplicationChanged, type Waker } from '@replab/eventlog/transport';
 import { ServiceContext, type Service } from '@replab/host/nest';
 import { Gate } from './gate.ts';
 
@@ -8,7 +8,7 @@ import { Gate } from './gate.ts';
 class GateController {
   constructor(@Inject(Gate) private readonly gate: Gate) {}
 
-  @EventPattern<string>(REPLICATION_CHANGED)
+  @OnReplicationChanged()
   async changed(@Payload() name: string, @Ctx() waker: Waker): Promise<void> {
     const delayMs = await this.gate.attend(name);
     if (delayMs !== undefined) waker.after(delayMs);

@@ -5,8 +5,8 @@ import {
   type OnModuleDestroy,
   type OnModuleInit,
 } from '@nestjs/common';
-import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
-import { REPLICATION_CHANGED, type Waker } from '@replab/eventlog/transport';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { OnReplicationChanged, type Waker } from '@replab/eventlog/transport';
 import { ServiceContext, type Service } from '@replab/host/nest';
 import { Archivist } from './archivist.ts';
 import { archivistBookmark } from './bookmark.ts';
@@ -16,7 +16,7 @@ import { archivistOffer } from './offer.ts';
 class ArchivistController implements OnModuleInit, OnModuleDestroy {
   constructor(@Inject(Archivist) private readonly archivist: Archivist) {}
 
-  @EventPattern<string>(REPLICATION_CHANGED)
+  @OnReplicationChanged()
   async changed(@Payload() name: string, @Ctx() waker: Waker): Promise<void> {
     const delayMs = await this.archivist.attend(name, waker.now);
     if (delayMs !== undefined) waker.after(delayMs);

@@ -1,6 +1,6 @@
 import { Controller, Inject, Module } from '@nestjs/common';
-import { EventPattern, Payload } from '@nestjs/microservices';
-import { REPLICATION_CHANGED } from '@replab/eventlog/transport';
+import { Payload } from '@nestjs/microservices';
+import { OnReplicationChanged } from '@replab/eventlog/transport';
 import { ServiceContext, type Service } from '@replab/host/nest';
 import { projectState } from './project-state.ts';
 
@@ -8,7 +8,7 @@ import { projectState } from './project-state.ts';
 class ProjectorController {
   constructor(@Inject(ServiceContext) private readonly context: ServiceContext) {}
 
-  @EventPattern<string>(REPLICATION_CHANGED)
+  @OnReplicationChanged()
   changed(@Payload() name: string): Promise<void> {
     return projectState(this.context.lab, name);
   }
