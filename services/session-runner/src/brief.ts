@@ -1,6 +1,5 @@
 import {
   changedPaths,
-  clip,
   LAYOUT,
   oneLine,
   plural,
@@ -14,6 +13,7 @@ import { describeTarget, formatMeasured } from '@replab/evidence';
 import { stepTitle, type Remark, type Replication, type Session } from '@replab/replication';
 import { deliverables, REPORT_SECTIONS } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
+import { bullets, newest, quote, titled } from './markdown.ts';
 
 export interface Briefing {
   readonly state: Replication;
@@ -25,7 +25,6 @@ export interface Briefing {
 
 /** Every list is cut at one of these, so that a brief does not grow with the history. */
 const SHOWN = { sessions: 5, paths: 30, remarks: 8, jobs: 8, claims: 20 };
-const QUOTE_LENGTH = 4000;
 const LOG_LENGTH = 2000;
 
 /** All that a session is told of where the replication stands, as Markdown. */
@@ -194,23 +193,4 @@ function changes({ lastSeen, now }: Briefing): string[] {
   const shown = paths.toSorted((a, b) => isBulk(a) - isBulk(b)).slice(0, SHOWN.paths);
   const left = paths.length - shown.length;
   return titled('## Files that are new to you', [...shown, ...(left ? [`and ${left} more`] : [])]);
-}
-
-function newest(lines: readonly string[], count: number): string[] {
-  const left = lines.length - count;
-  return left > 0 ? [`(${left} more are left out)`, ...lines.slice(left)] : [...lines];
-}
-
-function titled(title: string, lines: readonly string[]): string[] {
-  return lines.length > 0 ? [title, bullets(lines)] : [];
-}
-
-function bullets(lines: readonly (string | false | null | undefined)[]): string {
-  return lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
-}
-
-/** Others' words stay inside a quotation, so that they cannot pass for a section of the lab's. */
-function quote(text: string): string {
-  const lines = clip(text.trim(), QUOTE_LENGTH).split(/\r\n|[\r\n\u2028\u2029]/);
-  return text.trim() && lines.map((line) => `> ${line.replace(/(?!\t)\p{Cc}/gu, '')}`).join('\n');
 }
