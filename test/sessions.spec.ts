@@ -21,16 +21,24 @@ it('keeps only the files that each role may write', async () => {
   const { lab, status } = await runAutonomously({
     twists: {
       'execute:*': `usual; echo x > plan/claims.toml; rm paper/paper.txt
+        cp .replication-state.toml code/state; echo x > .replication-state.toml
         echo x | put evidence/verdicts.json; echo x > reports/add.pdf`,
       'peer-review:*': 'usual; echo x > final/report.tex',
     },
   });
   const dropped = status.sessions.map((session) => session.dropped.map(({ path }) => path));
   expect(dropped.filter(({ length }) => length > 0)).toEqual([
-    ['evidence/verdicts.json', 'paper/paper.txt', 'plan/claims.toml', 'reports/add.pdf'],
+    [
+      '.replication-state.toml',
+      'evidence/verdicts.json',
+      'paper/paper.txt',
+      'plan/claims.toml',
+      'reports/add.pdf',
+    ],
     ['final/report.tex'],
   ]);
   expect(lab.read('plan/claims.toml')).toBe(CLAIMS);
+  expect(lab.read('code/state')).toContain('current_phase = "add"');
   expect(lab.read('final/report.tex')).toBe('It holds.\n');
 });
 

@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { Blobs, Digest, EventData, Tree } from '@replab/contracts';
-import type { Replication } from '@replab/replication';
+import { LAYOUT, type Blobs, type Digest, type EventData, type Tree } from '@replab/contracts';
+import { stateFile, type Replication } from '@replab/replication';
 import type { Mount } from '@replab/sandbox';
-import { checkout, diffTrees, getTree } from '@replab/workspace';
+import { checkout, diffTrees, getTree, putFile } from '@replab/workspace';
 import { brief } from './brief.ts';
 import { INSIDE } from './driver.ts';
 import { systemPrompt, type Prompts } from './prompts.ts';
@@ -27,7 +27,8 @@ export async function setStage(
 ): Promise<Stage> {
   const hostPath = (inside: string) => join(folder, basename(inside));
   const [workspace, session] = [hostPath(INSIDE.workspace), hostPath(INSIDE.session)];
-  const base = await getTree(blobs, state.tree);
+  const now = await getTree(blobs, state.tree);
+  const base = new Map([...now, [LAYOUT.state, await putFile(blobs, stateFile(state))]]);
   await checkout(blobs, base, workspace);
   await checkout(blobs, prompts.tree, hostPath(INSIDE.prompts));
   await mkdir(hostPath(INSIDE.scratch));
@@ -37,8 +38,8 @@ export async function setStage(
   const lastSeen = await getTree(blobs, lastLeft ?? state.commits[0].tree);
   const reviewedFrom = await getTree(blobs, baseline(state, turn) ?? lastLeft ?? state.tree);
   const files = {
-    [INSIDE.brief]: brief({ state, turn, lastSeen, now: base }),
-    [INSIDE.changes]: await diffTrees(blobs, reviewedFrom, base),
+    [INSIDE.brief]: brief({ state, turn, lastSeen, now }),
+    [INSIDE.changes]: await diffTrees(blobs, reviewedFrom, now),
     [INSIDE.history]: history(state),
     [INSIDE.systemPrompt]: await systemPrompt(blobs, prompts, turn),
   };
