@@ -13,7 +13,7 @@ const onlyEventlogImportsNats = {
 };
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', 'coverage'] },
+  { ignores: ['**/dist', '.nx', 'coverage', 'lab', 'projects'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

@@ -113,3 +113,14 @@ it('runs each session once when two terminals run the same replication', async (
   expect(await lab.events('--type', 'session.started')).toHaveLength(USUAL_TURNS.length);
   await expectWhole(lab);
 });
+
+it('says which process has the work when that one is suspended', async () => {
+  const lab = newLab({ twists: { 'plan:*': 'sleep 600' } });
+  await lab.init();
+  const first = lab.start(['run']);
+  await first.says('Plan started');
+  first.child.kill('SIGSTOP');
+  const second = lab.start(['run']);
+  await second.says('is suspended');
+  expect(second.said.err).toContain(`Process ${first.child.pid} `);
+});

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, it } from 'vitest';
@@ -54,29 +53,6 @@ it('goes through both checkpoints, and says at each what to read and to type', a
   expect(await lab.json('status', '--at', '1')).toMatchObject({ status: 'planning', sessions: [] });
   expect(await lab.json('list')).toMatchObject([{ name: 'study', result: 'replicated' }]);
   expect(lab.leftRunning()).toEqual([]);
-});
-
-it('gives the same commit ids and state file after the folder is deleted', async () => {
-  const odd = `echo x | put 'code/a "quoted" name é.txt'; ln -s ../data code/link
-    printf 'a\\r\\n' > code/crlf.txt; echo '* text=auto' > code/.gitattributes
-    echo results > .gitignore; echo 1 | put results/kept; chmod +x code/crlf.txt; usual`;
-  const lab = newLab({ twists: { 'execute:*': odd } });
-  await lab.init(...AUTONOMOUS);
-  await lab.replab('run', '--max-sessions', '4');
-  const snapshot = () => [lab.git('log', '--format=%H'), lab.read('.replication-state.toml')];
-  const before = snapshot();
-  expect(parse(before[1]).project.event).toBe((await lab.json('status')).event);
-
-  rmSync(lab.folder, { recursive: true });
-  writeFiles(lab.desk, {
-    '.gitconfig': '[core]\nautocrlf = true\n[init]\ndefaultBranch = trunk\n',
-  });
-  await lab.start(['rebuild'], { env: { TZ: 'Asia/Tokyo', GIT_AUTHOR_NAME: 'Else' } }).ended;
-  expect(snapshot()).toEqual(before);
-  expect(lab.read('code/crlf.txt')).toBe('a\r\n');
-  expect(lab.git('ls-files', 'results')).toBe('results/kept');
-  expect(lab.git('status', '--porcelain')).toBe('');
-  expect(lab.git('fsck', '--strict')).toBe('');
 });
 
 it('stops after --max-sessions, and goes on at the next run', async () => {
@@ -192,20 +168,4 @@ it('goes on by itself after an approval with --daemon, and leaves at the end', a
   await until(() => lab.leftRunning().length === 0);
   expect(lab.read('plan/seen/workplan-1.brief')).toContain('> Seen while running.');
   expect(lab.subjects().at(-1)).toBe('[lab] Completed: REPLICATED');
-});
-
-it("never overwrites a human's files or commits", async () => {
-  const lab = newLab();
-  await lab.init(...AUTONOMOUS);
-  writeFiles(lab.folder, { 'plan/plan.md': 'My plan', reports: 'A file', 'mine.txt': 'Mine' });
-  lab.git('add', 'mine.txt');
-  lab.git('-c', 'user.name=Me', '-c', 'user.email=me@example.org', 'commit', '-qm', 'Mine');
-  const mine = lab.git('rev-parse', '--short=12', 'HEAD');
-
-  const { err } = await lab.replab('run');
-  const setAside = [...err.matchAll(/is now (\S+)\./g)].map(([, path]) => lab.read(path));
-  expect(setAside).toEqual(['My plan', 'A file']);
-  expect(err).toContain(`set-aside/${mine}`);
-  expect(lab.git('show', `set-aside/${mine}:mine.txt`)).toBe('Mine');
-  expect(lab.git('status', '--porcelain')).toBe('?? mine.txt');
 });

@@ -68,6 +68,15 @@ it('says in the next brief why an attempt failed, and goes to the Advisor after 
   expect(lab.read('plan/seen/review-2.diff')).toContain('+++ b/reproduce.sh');
 });
 
+it('does not let an approval rest on the review that sent the phase back', async () => {
+  const { status } = await runAutonomously({
+    twists: { 'review:*:1': 'usual; finish revise No', 'review:*:2': 'finish approve Yes' },
+  });
+  const reviews = status.sessions.filter(({ step }) => step === 'review');
+  expect(reviews.map(({ outcome }) => outcome)).toEqual(['revise', 'invalid', 'approve']);
+  expect(reviews[1].summary).toContain("reviews/add.md is still an earlier session's");
+});
+
 it('puts back frozen claims that the Advisor left unreadable', async () => {
   const { lab, status } = await runAutonomously({
     twists: { 'review:*:1': 'usual; echo "[[" > plan/claims.toml' },
@@ -123,7 +132,8 @@ it("runs jobs in a sandbox, and wakes the Assistant with each one's result", asy
   const { lab, status } = await runAutonomously({
     twists: {
       'execute:*:1': `if [ -e results/good ]; then usual; else
-        echo 'mkdir results; echo 42 > results/good; touch stray' > code/good.sh
+        echo Pilot | put results/bad
+        echo 'echo 42 > results/good; touch stray' > code/good.sh
         echo 'echo It broke; exit 3' > code/bad.sh
         finish wait Waiting ', "jobs": ${JSON.stringify(jobs)}'; fi`,
     },
@@ -131,7 +141,7 @@ it("runs jobs in a sandbox, and wakes the Assistant with each one's result", asy
   expect(status.jobs).toMatchObject([{ state: 'COMPLETED' }, { state: 'FAILED', exit_code: 3 }]);
   expect([lab.read('results/good'), lab.has('stray')]).toEqual(['42\n', false]);
   expect(lab.read('code/seen/execute-1.brief')).toMatch(
-    /FAILED[^]*Not collected: results\/bad[^]*> It broke/,
+    /FAILED[^]*Not collected: results\/bad: it is as it was[^]*> It broke/,
   );
 });
 
@@ -155,9 +165,9 @@ it('pauses when the key is refused, and goes on with a good one', async () => {
   const { upstream, env } = await upstreamEnv('a-wrong-key');
   const { lab, code, status } = await runAutonomously({
     env,
-    twists: { 'plan:*': 'ask_model; usual' },
+    twists: { 'execute:*': 'if ask_model; then usual; else finish failed Refused; fi' },
   });
-  expect([code, status.status, status.sessions]).toEqual([3, 'paused', []]);
+  expect([code, status.status, turns(status)]).toEqual([3, 'paused', USUAL_TURNS.slice(0, 2)]);
   expect(status.reason).toContain('ANTHROPIC_API_KEY');
 
   const { out } = await lab.start(['run', '--json'], { env: { ANTHROPIC_API_KEY: upstream.key } })

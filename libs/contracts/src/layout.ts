@@ -40,6 +40,9 @@ export function ownerOf(path: string): Role | 'lab' {
   return OWNER_BY_TOP_LEVEL_NAME.get(top.toLowerCase()) ?? 'ra';
 }
 
+/** For a document that a step must leave. The Markdown parser can need seconds for this much. */
+export const MAX_DELIVERABLE_BYTES = 256 * 1024;
+
 /** Whether the lab renders this file to a PDF. */
 export function isDocument(path: string): boolean {
   return (
@@ -51,4 +54,12 @@ export function isDocument(path: string): boolean {
 
 export function pdfBeside(document: string): string {
   return document.replace(/\.(md|tex)$/, '.pdf');
+}
+
+/** Whether this is where the lab puts a document's PDF. */
+export function isRenderedPdf(path: string): boolean {
+  return (
+    path.endsWith('.pdf') &&
+    ['.md', '.tex'].some((source) => isDocument(path.slice(0, -4) + source))
+  );
 }

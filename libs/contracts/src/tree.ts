@@ -73,9 +73,9 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
-/** Whether a path is one of those places, or lies under one. */
+/** Whether a path is one of those places, or lies under one. "." is the top. */
 export function isWithin(path: string, places: { has(path: string): boolean }): boolean {
-  return [...parentsOf(path), path].some((place) => places.has(place));
+  return ['.', ...parentsOf(path), path].some((place) => places.has(place));
 }
 
 /** The changes that turn one tree into another. */

@@ -1,5 +1,5 @@
 export { Home } from './home.ts';
-export { INSTANCE, pidOf, sighting } from './instance.ts';
+export { INSTANCE, isSuspended, pidOf, sighting } from './instance.ts';
 export { localHuman, signingAuthor } from './keys.ts';
 export { Lab } from './lab.ts';
 export { renderPdfs } from './pdfs.ts';

@@ -29,12 +29,21 @@ export function pidOf(instance: string): number {
   return Number(instance.split('-')[1]);
 }
 
+/** Whether it lives on this machine, but is stopped, as Ctrl-Z does. */
+export function isSuspended(instance: string): boolean {
+  return sighting(instance) === 'alive' && statOf(pidOf(instance))?.[0] === 'T';
+}
+
 function startTimeOf(pid: number): string | undefined {
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  // The fields are counted from after the program's name, which may hold spaces and brackets.
-  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const fields = statOf(pid);
   const isZombie = fields?.[0] === 'Z';
   return isZombie ? undefined : fields?.[19];
+}
+
+/** The fields after the program's name, which may hold spaces and brackets. */
+function statOf(pid: number): string[] | undefined {
+  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  return stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
 }
 
 function attempt<Value>(read: () => Value): Value | undefined {

@@ -1,5 +1,5 @@
 import { LEASE_RENEWAL_MS, type Leases, type Offer } from '@replab/eventlog';
-import { INSTANCE, sighting } from './instance.ts';
+import { INSTANCE, isSuspended, sighting } from './instance.ts';
 
 /** Tells the lab that this process lives and what it can do, and asks the same of others. */
 export class Presence {
@@ -30,9 +30,12 @@ export class Presence {
   /** What other living processes offer to do for one replication. */
   async offeredFor(name: string): Promise<Set<string>> {
     const leases = await this.leases.all();
-    const offers = leases.flatMap((lease) =>
-      lease.instance === INSTANCE || sighting(lease.instance) === 'dead' ? [] : lease.offers,
-    );
+    const offers = leases
+      .filter(
+        ({ instance }) =>
+          instance !== INSTANCE && sighting(instance) !== 'dead' && !isSuspended(instance),
+      )
+      .flatMap((lease) => lease.offers);
     return new Set(offers.filter(({ only = name }) => only === name).map(({ what }) => what));
   }
 

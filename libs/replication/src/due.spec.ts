@@ -91,8 +91,9 @@ describe('a run of at most two sessions', () => {
     expect(isAtRest(verified.state)).toBe(true);
   });
 
-  it('ends at a checkpoint, so its limit does not outlive the approval', () => {
+  it('keeps its limit across an approval, in a lab that goes on by itself', () => {
     const story = limited('plan').sessions('invalid', 'done').approve();
-    expect(story.sessions('done', 'done', 'approve').at).toBe('execute fit #1');
+    expect(isAtRest(story.state)).toBe(true);
+    expect(story.run().sessions('done', 'done', 'approve').at).toBe('execute fit #1');
   });
 });

@@ -98,7 +98,7 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
     case 'checkpoint.opened': {
       const next = upcoming(state);
       if (next.kind !== 'checkpoint') return state;
-      return { ...state, checkpoint: { ...next, opened: number }, sessionsLeft: null };
+      return { ...state, checkpoint: { ...next, opened: number } };
     }
     case 'checkpoint.approved':
       return checkpoint ? afterApproval(state, checkpoint, event) : state;

@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import {
   applyChanges,
   encodeText,
+  isWithin,
   oneLine,
   parentsOf,
   plural,
@@ -47,7 +48,9 @@ export async function capture(
 ): Promise<Capture> {
   const { base = new Map<string, TreeEntry>(), accept = () => undefined, only = [TOP] } = options;
   const scope = outermost(only);
-  const { found, skipped } = await Survey.of(folder, [...scope], new Set(options.ignore));
+  // Whoever may not remove a file must not be refused because it is there.
+  const counts = (path: string) => accept(path) === undefined;
+  const { found, skipped } = await Survey.of(folder, [...scope], new Set(options.ignore), counts);
   const dropped = new Map(skipped);
   const changes = new Map<string, TreeEntry | null>();
 
@@ -68,8 +71,8 @@ export async function capture(
       ? 'it would displace a file that must stay'
       : undefined);
 
-  const staying = unseen.filter(([path]) => !changes.has(path)).map(([, entry]) => entry);
-  const all = [...staying, ...found.values()];
+  const staying = unseen.filter(([path]) => !changes.has(path));
+  const all = [...staying, ...found].flatMap(([path, file]) => (counts(path) ? file : []));
   checkTreeSize(
     all.length,
     all.reduce((bytes, { size }) => bytes + size, 0),
@@ -135,10 +138,6 @@ function outermost(paths: readonly string[]): Set<string> {
   const plain = new Set(paths.map((path) => posix.normalize(path).replace(/(?<=.)\/$/, '')));
   if (plain.has(TOP)) return new Set([TOP]);
   return new Set([...plain].filter((path) => !parentsOf(path).some((p) => plain.has(p))));
-}
-
-function isWithin(path: string, places: { has(path: string): boolean }): boolean {
-  return [TOP, ...parentsOf(path), path].some((place) => places.has(place));
 }
 
 function listOf(reasons: ReadonlyMap<string, string | null>): PathProblem[] {

@@ -54,6 +54,11 @@ export function linkStaysInside(path: string, target: string): boolean {
   );
 }
 
+/** git will not check out a link under any name that some system could take for ".gitmodules". */
+export function gitRefusesLinkAt(path: string): boolean {
+  return /(^|\/)(\.gitmodules|(g[^/]{0,5})?~\d)/i.test(path.replace(/\p{Cf}/gu, ''));
+}
+
 function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

@@ -6,6 +6,7 @@ import {
   ENVIRONMENT_MARKERS,
   ENVIRONMENT_PARTS,
   ENVIRONMENT_REASON,
+  gitRefusesLinkAt,
   isNoise,
   linkStaysInside,
   nameProblem,
@@ -32,22 +33,25 @@ export class Survey {
   readonly skipped = new Map<string, string | null>();
   private readonly unlisted: string[] = [];
   private entriesSeen = 0;
+  private files = 0;
   private bytes = 0;
 
   private constructor(
     private readonly folder: string,
     private readonly ignored: ReadonlySet<string>,
+    private readonly counts: (path: string) => boolean,
   ) {}
 
-  /** `paths` are relative to the folder, and none lies under another. */
+  /** `paths` are relative to the folder, and none lies under another. The limits are on what `counts`. */
   static async of(
     folder: string,
     paths: readonly string[],
     ignored: ReadonlySet<string>,
+    counts: (path: string) => boolean,
   ): Promise<Survey> {
     // A missing folder is the caller's mistake, and must not pass for an empty one.
     if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder.`);
-    const survey = new Survey(folder, ignored);
+    const survey = new Survey(folder, ignored, counts);
     for (const path of paths) await survey.start(path);
     while (survey.unlisted.length > 0) {
       const children: string[] = [];
@@ -126,7 +130,9 @@ export class Survey {
 
   private async visitLink(path: string): Promise<void> {
     const target = await readlink(join(this.folder, path));
-    if (linkStaysInside(path, target)) {
+    if (gitRefusesLinkAt(path)) {
+      this.skip(path, 'git allows no link by this name');
+    } else if (linkStaysInside(path, target)) {
       this.add(path, { mode: 'symlink', size: Buffer.byteLength(target), target });
     } else {
       this.skip(path, 'a link is kept only if it is relative and stays inside the folder');
@@ -135,8 +141,7 @@ export class Survey {
 
   private add(path: string, found: Found): void {
     this.found.set(path, found);
-    this.bytes += found.size;
-    checkTreeSize(this.found.size, this.bytes);
+    if (this.counts(path)) checkTreeSize((this.files += 1), (this.bytes += found.size));
   }
 
   private skip(path: string, reason: string | null): void {

@@ -24,14 +24,17 @@ export async function runLocalJob(lab: Lab, assignment: Assignment, job: Job): P
   const run = setUp?.failure ? setUp : await bench.run(job.script, { network });
 
   const { tree, dropped } = await collect(blobs, bench, before, job.outputs);
-  const unwritten = job.outputs.filter(
-    (output) =>
-      ![...tree.keys(), ...dropped.map(({ path }) => path)].some((path) =>
-        isWithin(path, new Set([output])),
-      ),
-  );
-  const log = bench.log.text();
   const changes = new Map(changesBetween(before, tree));
+  const touched = [...changes.keys(), ...dropped.map(({ path }) => path)];
+  const unwritten = job.outputs
+    .filter((output) => !holdsAny(output, touched))
+    .map((path) => ({
+      path,
+      reason: holdsAny(path, [...before.keys()])
+        ? 'it is as it was before the job'
+        : 'it was not written',
+    }));
+  const log = bench.log.text();
   changes.set(LAYOUT.jobLog(job.id), await putFile(blobs, log));
   const data = {
     start: assignment.start,
@@ -41,9 +44,14 @@ export async function runLocalJob(lab: Lab, assignment: Assignment, job: Job): P
     seconds: bench.seconds,
     gpu_hours: 0,
     log_tail: tail(log, LOG_TAIL_LENGTH),
-    missing: [...dropped, ...unwritten.map((path) => ({ path, reason: 'it was not written' }))],
+    missing: [...dropped, ...unwritten],
   };
   return () => ({ type: 'job.finished', data, changes });
+}
+
+function holdsAny(output: string, paths: readonly string[]): boolean {
+  const place = new Set([output]);
+  return paths.some((path) => isWithin(path, place));
 }
 
 async function collect(blobs: Blobs, bench: Bench, base: Tree, only: string[]): Promise<Capture> {

@@ -1,9 +1,9 @@
-import { oneLine, plural, type EventData } from '@replab/contracts';
+import { Gate } from '@replab/checkpoint-gate';
+import { oneLine, plural, Refusal, type EventData } from '@replab/contracts';
 import { isLitter, ProjectFolder } from '@replab/git-archivist';
 import type { Lab } from '@replab/host';
 import { objectTo, type Replication } from '@replab/replication';
 import type { Context } from './context.ts';
-import { settle } from './settle.ts';
 
 const PATHS_NAMED = 5;
 
@@ -22,7 +22,10 @@ export async function openDecision(
   name: string,
   checkpoint: string,
 ): Promise<OpenDecision> {
-  const { state, onMain } = await settle(lab, name, context.notice);
+  await new Gate(lab).attend(name);
+  // Unlike other commands, this one rests on the folder: it is what the human has read.
+  const folder = new ProjectFolder(lab, name, context.notice);
+  const { state, onMain } = await folder.sync();
   const cited = {
     checkpoint: oneLine(checkpoint, 80),
     opened: state.checkpoint?.opened ?? 0,
@@ -34,10 +37,11 @@ export async function openDecision(
   });
   if (objection) throw objection;
   if (!onMain) {
-    context.notice("The project's folder is not on the branch main, so no edit in it is read.");
-    return { state, cited, edited: [] };
+    const message =
+      'A decision is about the files on the branch main, and the folder shows others.';
+    throw new Refusal('wrong-state', message, 'Switch to main, and decide again.');
   }
-  const edited = await new ProjectFolder(lab, name, context.notice).editedPaths();
+  const edited = await folder.editedPaths();
   return { state, cited, edited: edited.filter((path) => !isLitter(path)) };
 }
 

@@ -1,5 +1,12 @@
 import { explain, oneLine } from '@replab/contracts';
-import { localHuman, untilStopped, type Lab, type StopSignal } from '@replab/host';
+import {
+  isSuspended,
+  localHuman,
+  pidOf,
+  untilStopped,
+  type Lab,
+  type StopSignal,
+} from '@replab/host';
 import { openLog } from '@replab/host/nest';
 import { isAtRest, type Replication } from '@replab/replication';
 import type { Context } from './context.ts';
@@ -61,6 +68,12 @@ async function showProgress(
     );
     for (const entry of fresh.filter(isNews)) {
       err.print(...eventLines(err, entry, localTime(entry.event.time).slice(-8)));
+    }
+    const holder = state.work?.hold?.instance;
+    if (holder && isSuspended(holder)) {
+      notice(
+        `Process ${pidOf(holder)} has this work, and is suspended. Continue it with \`fg\`, or end it.`,
+      );
     }
     if (isAtRest(state)) break;
   }

@@ -1,8 +1,9 @@
 import {
   changesBetween,
   decodeText,
-  isDocument,
+  isRenderedPdf,
   LAYOUT,
+  MAX_DELIVERABLE_BYTES,
   Refusal,
   type Claim,
   type PathProblem,
@@ -14,8 +15,6 @@ import { renderPdfs, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { capture, getTree, readFile } from '@replab/workspace';
 
-const MAX_DOCUMENT_BYTES = 1024 * 1024;
-
 export interface PlanEdits {
   readonly edited: string[];
   /** Present if the claims file is among them. */
@@ -26,8 +25,7 @@ export interface PlanEdits {
 }
 
 export function isPlanFile(path: string): boolean {
-  const isMadeByLab = path.endsWith('.pdf') && isDocument(path.replace(/\.pdf$/, '.md'));
-  return path.startsWith('plan/') && !isMadeByLab && !isLitter(path);
+  return path.startsWith('plan/') && !isRenderedPdf(path) && !isLitter(path);
 }
 
 /** Checks and stores what a human changed at those paths in the project's folder. */
@@ -50,7 +48,7 @@ export async function takePlanEdits(
   let claims;
   for (const path of [LAYOUT.plan, LAYOUT.workplan, LAYOUT.claims]) {
     if (!changes.has(path)) continue;
-    const bytes = await readFile(blobs, after, path, MAX_DOCUMENT_BYTES);
+    const bytes = await readFile(blobs, after, path, MAX_DELIVERABLE_BYTES);
     if (!bytes || !decodeText(bytes).trim()) {
       const remedy = `Get it back with \`git checkout ${path}\` in ${folder}.`;
       throw new Refusal('bad-input', `${path} is ${bytes ? 'empty' : 'missing'}.`, remedy);

@@ -15,7 +15,7 @@ export async function settleAndReport(
   done?: (situation: Situation) => string,
 ): Promise<Situation> {
   const { out } = context;
-  const { state } = await settle(lab, name, context.notice);
+  const state = await settle(lab, name, context.notice);
   const situation = await situationOf(lab, state);
   if (json) out.json(statusJson(situation));
   else out.print(...(done ? [done(situation), ''] : []), closingView(out, situation));

@@ -1,6 +1,8 @@
 import { Gate } from '@replab/checkpoint-gate';
-import { ProjectFolder, type Synced } from '@replab/git-archivist';
+import { explain } from '@replab/contracts';
+import { ProjectFolder } from '@replab/git-archivist';
 import type { Lab } from '@replab/host';
+import type { Replication } from '@replab/replication';
 import { projectState } from '@replab/state-projector';
 
 /**
@@ -11,8 +13,14 @@ export async function settle(
   lab: Lab,
   name: string,
   tell: (notice: string) => void,
-): Promise<Synced> {
+): Promise<Replication> {
   await new Gate(lab).attend(name);
   await projectState(lab, name);
-  return new ProjectFolder(lab, name, tell).sync();
+  try {
+    return (await new ProjectFolder(lab, name, tell).sync()).state;
+  } catch (error) {
+    // The folder is only a copy: what a command has put in the log stands, and the work can go on.
+    tell(`The project's folder is out of date. ${explain(error)}`);
+    return lab.store.load(name);
+  }
 }

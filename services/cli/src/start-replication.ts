@@ -11,6 +11,7 @@ import {
 import type { Lab } from '@replab/host';
 import { DEFAULT_BOUNDS } from '@replab/replication';
 import { checkTreeSize, putFile } from '@replab/workspace';
+import { findProgram } from './embedded/programs.ts';
 import { readCode } from './input/code.ts';
 import { readData } from './input/data.ts';
 import type { Paper } from './input/paper.ts';
@@ -39,6 +40,7 @@ export async function startReplication(
 ): Promise<void> {
   const { blobs } = lab.bus;
   const { name, paper, scope, agent, tags, involvement, budgets } = request;
+  findProgram('git', lab.env);
   const taken = await whyTaken(lab, name);
   if (taken) throw new Refusal('name-taken', taken, 'Choose another name with --name.');
 

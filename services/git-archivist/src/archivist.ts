@@ -31,7 +31,11 @@ export class Archivist {
   /** Gives the milliseconds after which to look again even if no event comes, if any. */
   async attend(name: string, lookAgain: () => void): Promise<number | undefined> {
     const { lab, log } = this.context;
+    let told: string | undefined;
     const tell = (message: string) => {
+      // What stays wrong is found wrong at every look.
+      if (message === told) return;
+      told = message;
       log.warn({ replication: name }, message);
       lab.bus.activity.notify(name, message);
     };

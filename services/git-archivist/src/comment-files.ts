@@ -1,5 +1,5 @@
 import { lstat, readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import {
   clip,
   decodeText,
@@ -17,7 +17,8 @@ export const MAX_COMMENT_BYTES = 64 * 1024;
 const MAX_EXCERPT_LENGTH = 4000;
 
 /** Hidden files, and what editors leave beside the file that they edit. */
-const NOT_A_COMMENT = /^[.#]|^~\$|~$|\.(sw.|tmp|bak|part|crdownload)$|^(thumbs\.db|desktop\.ini)$/i;
+const NOT_A_COMMENT =
+  /^\.|^#.*#$|^~\$|~$|\.(sw.|tmp|bak|part|crdownload)$|^(thumbs\.db|desktop\.ini)$/i;
 
 /** Whether a human's file is one that an editor or a file manager made for itself. */
 export function isLitter(path: string): boolean {
@@ -26,11 +27,17 @@ export function isLitter(path: string): boolean {
 
 /** The files under comments/, in the order in which they were saved. */
 export async function commentFiles(folder: string): Promise<{ path: string; savedAt: number }[]> {
-  const names = await readdir(join(folder, COMMENTS), { recursive: true }).catch(() => []);
+  const entries = await readdir(join(folder, COMMENTS), {
+    recursive: true,
+    withFileTypes: true,
+  }).catch(() => []);
   const files = [];
-  for (const path of names.filter((name) => !isLitter(name)).map((name) => join(COMMENTS, name))) {
-    const found = await lstat(join(folder, path)).catch(() => undefined);
-    if (found && !found.isDirectory()) files.push({ path, savedAt: found.mtimeMs });
+  for (const entry of entries.filter((found) => !found.isDirectory())) {
+    const path = relative(folder, join(entry.parentPath, entry.name));
+    const found = isLitter(path)
+      ? undefined
+      : await lstat(join(folder, path)).catch(() => undefined);
+    if (found) files.push({ path, savedAt: found.mtimeMs });
   }
   return files.sort((a, b) => a.savedAt - b.savedAt || (a.path < b.path ? -1 : 1));
 }

@@ -1,11 +1,14 @@
-import { decodeText, explain, oneLine, Refusal } from '@replab/contracts';
+import { setTimeout } from 'node:timers/promises';
+import { decodeText, explain, oneLine, Refusal, type Tree } from '@replab/contracts';
 import { localHuman, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { digestOf, getTree, readUntrusted } from '@replab/workspace';
 import { addComment, commentFiles, MAX_COMMENT_BYTES } from './comment-files.ts';
 
 /** A file that was saved more recently than this may still be half written. */
-export const SETTLE_MS = 300;
+const SETTLE_MS = 300;
+/** More new files than this at once are a folder that was dropped by mistake. */
+const MAX_AT_ONCE = 50;
 
 /** Turns the files that a human drops into a project's comments/ into events. */
 export class CommentIntake {
@@ -17,14 +20,27 @@ export class CommentIntake {
     private readonly tell: (message: string) => void,
   ) {}
 
-  /** Gives the state afterwards, and whether a file was too fresh to take. */
-  async takeIn(before: Replication): Promise<{ state: Replication; unsettled: boolean }> {
+  /** Gives the state afterwards. */
+  async takeIn(before: Replication): Promise<Replication> {
+    const folder = this.lab.home.project(before.name);
+    const files = await commentFiles(folder);
+    const unseen = files.filter(({ path, savedAt }) => this.seen.get(path) !== savedAt);
+    if (unseen.length === 0) return before;
+    const known = await getTree(this.lab.bus.blobs, before.tree);
+    if (unseen.filter(({ path }) => !known.has(path)).length > MAX_AT_ONCE) {
+      this.tell(
+        `comments/ has over ${MAX_AT_ONCE} new files, so none was taken. Move out those that are not comments.`,
+      );
+      return before;
+    }
+
     let state = before;
-    for (const { path, savedAt } of await commentFiles(this.lab.home.project(state.name))) {
-      if (this.seen.get(path) === savedAt) continue;
+    for (const { path, savedAt } of unseen) {
       try {
-        const bytes = await this.readIfNew(state, path);
-        if (bytes && Math.abs(Date.now() - savedAt) < SETTLE_MS) return { state, unsettled: true };
+        let bytes = await readIfNew(folder, path, known);
+        if (bytes && Math.abs(Date.now() - savedAt) < SETTLE_MS) {
+          bytes = await setTimeout(SETTLE_MS).then(() => readIfNew(folder, path, known));
+        }
         if (bytes) state = await this.add(state.name, path, bytes);
       } catch (error) {
         if (!(error instanceof Refusal) || error.blame !== 'input') throw error;
@@ -32,21 +48,22 @@ export class CommentIntake {
       }
       this.seen.set(path, savedAt);
     }
-    return { state, unsettled: false };
-  }
-
-  private async readIfNew({ name, tree }: Replication, path: string) {
-    const bytes = await readUntrusted(this.lab.home.project(name), path, MAX_COMMENT_BYTES);
-    if (!bytes) {
-      const remedy = 'Put a readable text file with a plain name in its place.';
-      throw new Refusal('bad-input', 'It cannot be read as a file.', remedy);
-    }
-    const known = (await getTree(this.lab.bus.blobs, tree)).get(path);
-    return known?.digest === digestOf(bytes) || !decodeText(bytes).trim() ? undefined : bytes;
+    return state;
   }
 
   private async add(name: string, path: string, bytes: Uint8Array): Promise<Replication> {
     const decision = await addComment(this.lab.bus.blobs, path, bytes);
     return this.lab.store.change(name, { actor: localHuman() }, () => decision);
   }
+}
+
+async function readIfNew(folder: string, path: string, known: Tree) {
+  const bytes = await readUntrusted(folder, path, MAX_COMMENT_BYTES);
+  if (!bytes) {
+    const remedy = 'Put a readable text file with a plain name in its place.';
+    throw new Refusal('bad-input', 'It cannot be read as a file.', remedy);
+  }
+  return known.get(path)?.digest === digestOf(bytes) || !decodeText(bytes).trim()
+    ? undefined
+    : bytes;
 }

@@ -3,7 +3,7 @@ import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Refusal } from '@replab/contracts';
-import { INSTANCE, pidOf, type Lab } from '@replab/host';
+import { INSTANCE, isSuspended, pidOf, type Lab } from '@replab/host';
 
 const PATIENCE_MS = 10 * 60_000;
 
@@ -36,8 +36,8 @@ export async function withFolderLock<Value>(
     } finally {
       await rm(join(folder, mine), { force: true });
     }
-    if (performance.now() > deadline) {
-      const message = `Process ${pidOf(rival)} has been writing the folder of ${name} for ten minutes.`;
+    if (performance.now() > deadline || isSuspended(rival)) {
+      const message = `Process ${pidOf(rival)} is writing the folder of ${name}, and does not finish.`;
       throw new Refusal('work-failed', message, 'If it is suspended, continue it or end it.');
     }
     await setTimeout(randomInt(5, 50));

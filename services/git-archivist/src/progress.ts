@@ -7,9 +7,8 @@ const EventNumber = z.number().int().nonnegative();
 
 /** How much of a history a folder holds, each part by the event of its last commit; 0 for none. */
 const Progress = z.object({
-  replication: z.string(),
-  /** What git holds. */
-  imported: z.object({ event: EventNumber, id: z.string() }),
+  /** What git holds. The state file's digest tells this history from any other with such an event. */
+  imported: z.object({ event: EventNumber, state: z.string(), id: z.string() }),
   /** What the files and `main` show. It is behind `imported` only while they are being updated. */
   shown: EventNumber,
 });

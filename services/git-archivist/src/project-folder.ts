@@ -1,10 +1,9 @@
-import { setTimeout } from 'node:timers/promises';
-import type { Tree, TreeEntry } from '@replab/contracts';
+import { encodeText, type Tree, type TreeEntry } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import type { Replication } from '@replab/replication';
+import type { DatedCommit, Replication } from '@replab/replication';
 import { getTree } from '@replab/workspace';
 import { COMMENTS } from './comment-files.ts';
-import { CommentIntake, SETTLE_MS } from './comment-intake.ts';
+import { CommentIntake } from './comment-intake.ts';
 import { fastImportStream } from './fast-import.ts';
 import { withFolderLock } from './folder-lock.ts';
 import { loadProgress, saveProgress, type Progress } from './progress.ts';
@@ -46,12 +45,14 @@ export class ProjectFolder {
       let progress = await this.catchUp(state, recorded);
       const onMain = await this.repository.isOnMain();
       if (onMain) {
-        let unsettled;
-        ({ state, unsettled } = await this.comments.takeIn(state));
-        if (unsettled)
-          ({ state } = await setTimeout(SETTLE_MS).then(() => this.comments.takeIn(state)));
+        state = await this.comments.takeIn(state);
         progress = await this.catchUp(state, progress);
-        await this.files.writeStateFile(await this.stateFile(state));
+        await this.showStateFile(state);
+      } else {
+        await this.repository.releaseStateFile();
+        this.tell(
+          `${this.lab.home.project(this.name)} is not on the branch main, so the lab neither updates its files nor reads them. \`git switch main\` there brings it back.`,
+        );
       }
       return { state, head: progress.imported.id, onMain };
     });
@@ -67,25 +68,36 @@ export class ProjectFolder {
   }
 
   private async catchUp(state: Replication, recorded: Progress | undefined): Promise<Progress> {
-    const fits =
-      recorded?.replication === state.id &&
-      state.commits.some(({ number }) => number === recorded.imported.event);
+    const fits = state.commits.some(
+      (commit) =>
+        commit.number === recorded?.imported.event && commit.state === recorded.imported.state,
+    );
     // An update that was cut short is finished first: its files would look like a human's.
-    const progress = fits ? await this.show(state, recorded) : undefined;
+    const progress = recorded && fits ? await this.show(state, recorded) : undefined;
     const commits = state.commits.filter(({ number }) => number > (progress?.imported.event ?? 0));
-    const last = commits.at(-1);
-    if (progress && !last) return progress;
+    if (progress && commits.length === 0) return progress;
 
-    if (!progress) await this.repository.create();
+    const last = lastCommit(state);
+    if (!progress) await this.startAfresh(state);
     const parent = progress && {
       id: progress.imported.id,
       tree: await this.treeAt(state, progress.imported.event),
     };
     const id = await this.repository.import(fastImportStream(this.lab.bus.blobs, commits, parent));
-    const imported = { event: last?.number ?? 0, id };
-    const next = { replication: state.id, imported, shown: progress?.shown ?? 0 };
+    const next = {
+      imported: { event: last.number, state: last.state, id },
+      shown: progress?.shown ?? 0,
+    };
     await saveProgress(this.repository.gitFolder, next);
     return this.show(state, next);
+  }
+
+  /** A log that was restored from a backup is shorter, and its lost files must not pass for a human's. */
+  private async startAfresh(state: Replication): Promise<void> {
+    await this.repository.create();
+    const wanted = await getTree(this.lab.bus.blobs, state.tree);
+    const strays = (await this.repository.committedPaths()).filter((path) => !wanted.has(path));
+    if (await this.repository.isOnMain()) await this.files.clearAway(strays, state.number);
   }
 
   private async show(state: Replication, progress: Progress): Promise<Progress> {
@@ -109,9 +121,20 @@ export class ProjectFolder {
   }
 
   /** The state projector's, unless the last commit holds one that is as new. */
-  private async stateFile({ name, commits }: Replication): Promise<string | Uint8Array> {
-    const last = commits.at(-1) ?? commits[0];
-    const live = await this.lab.bus.liveStates.get(name);
-    return live && live.number > last.number ? live.toml : this.lab.bus.blobs.get(last.state);
+  private async showStateFile(state: Replication): Promise<void> {
+    const { blobs, liveStates } = this.lab.bus;
+    const last = lastCommit(state);
+    const live = await liveStates.get(state.name);
+    const isAhead = live !== undefined && live.number > last.number;
+    const content = isAhead ? encodeText(live.toml) : await blobs.get(last.state);
+    if (await this.files.hasStateFile(content)) return;
+    // In this order, `git status` is clean at every moment.
+    if (isAhead) await this.repository.overlookStateFile(true);
+    await this.files.writeStateFile(content);
+    if (!isAhead) await this.repository.overlookStateFile(false);
   }
+}
+
+function lastCommit({ commits }: Replication): DatedCommit {
+  return commits.at(-1) ?? commits[0];
 }

@@ -4,14 +4,22 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { errorCode, LAYOUT, oneLine, Refusal } from '@replab/contracts';
-import { simpleGit, type SimpleGit } from 'simple-git';
+import { errorCode, explain, LAYOUT, oneLine, Refusal } from '@replab/contracts';
+import { simpleGit } from 'simple-git';
 import { LOG_REF } from './fast-import.ts';
 
 const MAIN = 'refs/heads/main';
 
-/** The user's own git settings could change commit ids, or run hooks. */
-const ISOLATED = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', LC_ALL: 'C' };
+/**
+ * The user's own settings could change commit ids, or run hooks. And without GIT_DIR, a damaged
+ * repository would send git looking for another in the folders above.
+ */
+const ISOLATED = {
+  GIT_DIR: '.git',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  LC_ALL: 'C',
+};
 const CONFIG = { 'core.hooksPath': '/dev/null', 'core.ignoreCase': 'false' };
 
 /** An agent's own .gitattributes must not make git rewrite bytes, or show files as changed. */
@@ -34,10 +42,7 @@ export class Repository {
   /** Safe on a repository that exists. */
   async create(): Promise<void> {
     await mkdir(this.folder, { recursive: true });
-    if (!(await this.git().version()).installed) {
-      throw new Refusal('machine-lacks', 'git is not installed.', 'Run `npm run setup`.');
-    }
-    await this.git().init(['--quiet', '--initial-branch=main', '--object-format=sha1']);
+    await this.git('init', '--quiet', '--initial-branch=main', '--object-format=sha1');
     const info = join(this.gitFolder, 'info');
     await mkdir(info, { recursive: true });
     await writeFile(join(info, 'attributes'), ATTRIBUTES);
@@ -64,50 +69,84 @@ export class Repository {
       text(git.stderr),
       once(git, 'close'),
     ]);
-    if (fed.status === 'rejected' && errorCode(fed.reason) === undefined) throw fed.reason;
-    if (fed.status === 'rejected' && fed.reason instanceof Refusal) throw fed.reason;
-    if (git.exitCode !== 0) {
-      throw new Refusal(
-        'work-failed',
-        `git could not write to ${this.folder}: ${oneLine(said.status === 'fulfilled' ? said.value : '')}`,
-        'Check that the disk has room. If the repository is damaged, move the folder away and run `replab rebuild`.',
-      );
-    }
-    return this.git().revparse(LOG_REF);
+    // A broken pipe only follows from whatever git has to say.
+    if (fed.status === 'rejected' && errorCode(fed.reason) !== 'EPIPE') throw fed.reason;
+    if (git.exitCode !== 0) throw this.failure(said.status === 'fulfilled' ? said.value : '');
+    return this.resolve(LOG_REF);
   }
 
   /** Moves `main` to a commit. Commits that a human made on it are kept on the branch it names. */
   async moveMain(id: string): Promise<string | undefined> {
-    const git = this.git();
-    const current = (await git.raw('for-each-ref', '--format=%(objectname)', MAIN)).trim();
-    const hasOwnCommits = current && (await git.raw('rev-list', '-1', current, `^${id}`)).trim();
+    const current = await this.resolve(MAIN);
+    const hasOwnCommits = current && (await this.git('rev-list', '-1', current, `^${id}`));
     const branch = hasOwnCommits ? `set-aside/${current.slice(0, 12)}` : undefined;
-    if (branch) await git.raw('update-ref', `refs/heads/${branch}`, current);
-    await git.raw('update-ref', MAIN, id);
+    if (branch) await this.git('update-ref', `refs/heads/${branch}`, current);
+    await this.git('update-ref', MAIN, id);
     return branch;
   }
 
-  /** Makes the index that of `main`. The state file is live, so git is told not to look at it. */
+  /** Makes the index that of `main`. The state file has yet to catch up with it. */
   async resetIndex(): Promise<void> {
-    await this.git().raw('read-tree', '--reset', '-i', MAIN);
-    await this.git().raw('update-index', '--skip-worktree', LAYOUT.state);
+    await this.git('read-tree', '--reset', '-i', MAIN);
+    await this.overlookStateFile(true);
+  }
+
+  /** While the state file is ahead of the last commit, git is told not to look at it. */
+  async overlookStateFile(overlook: boolean): Promise<void> {
+    await this.git(
+      'update-index',
+      overlook ? '--skip-worktree' : '--no-skip-worktree',
+      LAYOUT.state,
+    );
+  }
+
+  /** Puts back the committed state file. git would not switch branches over one that it overlooks. */
+  async releaseStateFile(): Promise<void> {
+    if (!(await this.git('ls-files', '-t', LAYOUT.state)).startsWith('S')) return;
+    await this.overlookStateFile(false);
+    await this.git('checkout-index', '--force', '--index', LAYOUT.state);
   }
 
   /** False while a human has another branch or an old commit checked out. */
   async isOnMain(): Promise<boolean> {
-    return (await readFile(join(this.gitFolder, 'HEAD'), 'utf8')).trim() === `ref: ${MAIN}`;
+    const head = await readFile(join(this.gitFolder, 'HEAD'), 'utf8');
+    return head.trim() === `ref: ${MAIN}`;
+  }
+
+  /** The files of the lab's last commit here, if there is one. */
+  async committedPaths(): Promise<string[]> {
+    const id = await this.resolve(LOG_REF);
+    return id ? this.paths('ls-tree', '-r', '--name-only', '-z', id) : [];
   }
 
   /** The files that differ from the lab's last commit, or that it lacks, staged or committed or not. */
   async editedPaths(): Promise<string[]> {
-    const git = this.git();
-    const changed = await git.raw('diff', '--name-only', '-z', '--no-renames', LOG_REF, '--');
-    const added = await git.raw('ls-files', '-z', '--others', '--exclude-standard');
-    return (changed + added).split('\0').filter((path) => path && path !== LAYOUT.state);
+    const changed = await this.paths('diff', '--name-only', '-z', '--no-renames', LOG_REF, '--');
+    const added = await this.paths('ls-files', '-z', '--others', '--exclude-standard');
+    // The Assistant's .gitignore has no say over the plan.
+    const planned = await this.paths('ls-files', '-z', '--others', 'plan');
+    return [...new Set([...changed, ...added, ...planned])];
   }
 
-  private git(): SimpleGit {
-    return simpleGit({
+  /** Empty if there is no such ref. */
+  private async resolve(ref: string): Promise<string> {
+    return (await this.git('for-each-ref', '--format=%(objectname)', ref)).trim();
+  }
+
+  private async paths(...words: string[]): Promise<string[]> {
+    return (await this.git(...words)).split('\0').filter((path) => path && path !== LAYOUT.state);
+  }
+
+  private failure(said: string): Refusal {
+    return new Refusal(
+      'work-failed',
+      `git failed in ${this.folder}: ${oneLine(said.trim().split('\n')[0] ?? '', 300)}`,
+      'If no other git is at work there and the disk has room, move the folder away and run `replab rebuild`.',
+    );
+  }
+
+  private git(...words: string[]): Promise<string> {
+    const git = simpleGit({
       baseDir: this.folder,
       config: this.config,
       allowEnvironment: Object.keys(ISOLATED),
@@ -115,5 +154,8 @@ export class Repository {
       // By default it waits 50 ms for output that never comes.
       completion: { onClose: true, onExit: false },
     }).env(this.env);
+    return git.raw(words).catch((error: unknown) => {
+      throw this.failure(explain(error));
+    });
   }
 }

@@ -54,7 +54,22 @@ export class WorkingTree {
     await this.makeFolder(COMMENTS, event);
   }
 
-  async writeStateFile(content: string | Uint8Array): Promise<void> {
+  /** Sets aside those of the paths that exist. A comment stays, and is taken in again. */
+  async clearAway(paths: readonly string[], event: number): Promise<void> {
+    for (const path of paths.filter((candidate) => !candidate.startsWith(`${COMMENTS}/`))) {
+      if (await this.inspectPlainly(path)) await this.setAside(path, event);
+    }
+  }
+
+  hasStateFile(content: Uint8Array): Promise<boolean> {
+    return this.holds(LAYOUT.state, {
+      mode: 'file',
+      size: content.length,
+      digest: digestOf(content),
+    });
+  }
+
+  async writeStateFile(content: Uint8Array): Promise<void> {
     await rm(this.incoming, { force: true });
     await writeFile(this.incoming, content);
     await rename(this.incoming, join(this.folder, LAYOUT.state));
@@ -91,15 +106,11 @@ export class WorkingTree {
     while (existsSync(join(this.folder, place))) place += '~';
     await mkdir(dirname(join(this.folder, place)), { recursive: true });
     await rename(join(this.folder, path), join(this.folder, place));
-    this.tell(`Your ${path} was in the way of the lab's, and is now ${place}.`);
+    this.tell(`${path} was not as the log has it, and is now ${place}.`);
   }
 
-  /** Whether a path has that content, and is not reached through a link. */
   private async holds(path: string, entry: TreeEntry | undefined): Promise<boolean> {
-    for (const parent of parentsOf(path)) {
-      if (!(await this.inspect(parent))?.isDirectory()) return false;
-    }
-    const found = await this.inspect(path);
+    const found = await this.inspectPlainly(path);
     if (!entry || found?.size !== entry.size) return false;
     const file = join(this.folder, path);
     if (entry.mode === 'symlink') {
@@ -109,6 +120,14 @@ export class WorkingTree {
     const hash = createHash('sha256');
     await pipeline(createReadStream(file), hash);
     return hash.digest('hex') === entry.digest;
+  }
+
+  /** Undefined also for a path that is reached through a link. */
+  private async inspectPlainly(path: string): Promise<Stats | undefined> {
+    for (const parent of parentsOf(path)) {
+      if (!(await this.inspect(parent))?.isDirectory()) return undefined;
+    }
+    return this.inspect(path);
   }
 
   private inspect(path: string): Promise<Stats | undefined> {

@@ -1,6 +1,7 @@
 import {
   decodeText,
   LAYOUT,
+  MAX_DELIVERABLE_BYTES,
   type Blobs,
   type EventData,
   type Outcome,
@@ -13,8 +14,6 @@ import { toString } from 'mdast-util-to-string';
 type Turn = Pick<EventData<'session.scheduled'>, 'step' | 'phase'>;
 
 export const REPORT_SECTIONS = ['Summary', 'Method', 'Results', 'Deviations'];
-/** The Markdown parser needs seconds for some texts of this size, and far more beyond it. */
-const MAX_DOCUMENT_BYTES = 256 * 1024;
 
 /** The documents that a step must leave. */
 export function deliverables({ step, phase }: Turn): string[] {
@@ -46,7 +45,7 @@ export async function faultsInDeliverables(
   if (turn.step === 'execute' && outcome !== 'done') return [];
   const faults = [];
   for (const path of deliverables(turn)) {
-    const bytes = await readFile(blobs, tree, path, MAX_DOCUMENT_BYTES);
+    const bytes = await readFile(blobs, tree, path, MAX_DELIVERABLE_BYTES);
     const text = bytes && decodeText(bytes);
     const missing = text && turn.step === 'execute' ? missingSections(text) : [];
     if (text === undefined) faults.push(`${path} is missing.`);

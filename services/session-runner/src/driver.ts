@@ -32,8 +32,6 @@ export interface Sign {
 
 /** How to start one kind of agent, and how to read what it prints. */
 export interface Driver {
-  readonly name: string;
-  readonly version: string;
   /** Whether it prints as it works, so that a long silence means it hangs. */
   readonly talkative: boolean;
   launch(role: Role): Launch;

@@ -1,8 +1,9 @@
 import {
   applyChanges,
   explain,
-  isDocument,
+  isRenderedPdf,
   LAYOUT,
+  MAX_DELIVERABLE_BYTES,
   oneLine,
   ownerOf,
   Refusal,
@@ -18,7 +19,7 @@ import type { Replication } from '@replab/replication';
 import { capture, readFile, readUntrusted } from '@replab/workspace';
 import { faultsInDeliverables } from './deliverables.ts';
 import { MAX_OUTCOME_BYTES, parseOutcome, type Reported } from './outcome.ts';
-import type { Stage } from './stage.ts';
+import { isUntouched, type Stage } from './stage.ts';
 
 type Turn = EventData<'session.scheduled'>;
 
@@ -34,7 +35,6 @@ const OWNERS = {
   ra: 'the Assistant',
   reviewer: 'the Reviewer',
 };
-const MAX_CLAIMS_FILE_BYTES = 1024 * 1024;
 const MAX_REASONS_LENGTH = 3000;
 
 /** Reads what a dead sandbox left. The files are kept even when the session counts as failed. */
@@ -63,6 +63,10 @@ export async function harvest(
   if (reported) {
     const documents = () => faultsInDeliverables(blobs, tree, turn, reported.outcome);
     faults.push(...((await attempt(documents)) ?? []), ...faultsInRequests(state, reported, tree));
+    for (const path of stage.outdated) {
+      if (await isUntouched(stage, path))
+        faults.push(`${path} is still an earlier session's. Write it anew.`);
+    }
   }
 
   const isFrozen = state.frozenIn !== null;
@@ -90,8 +94,7 @@ export async function harvest(
 function objectionTo(role: Role, path: string): string | undefined {
   const owner = ownerOf(path);
   if (owner !== role) return `only ${OWNERS[owner]} may write here`;
-  const sources = ['.md', '.tex'].map((extension) => path.replace(/\.pdf$/, extension));
-  return path.endsWith('.pdf') && sources.some(isDocument) ? 'the lab makes this PDF' : undefined;
+  return isRenderedPdf(path) ? 'the lab makes this PDF' : undefined;
 }
 
 function faultsInRequests(
@@ -110,7 +113,7 @@ function faultsInRequests(
 }
 
 async function readClaims(blobs: Blobs, tree: Tree): Promise<Claim[]> {
-  const bytes = await readFile(blobs, tree, LAYOUT.claims, MAX_CLAIMS_FILE_BYTES);
+  const bytes = await readFile(blobs, tree, LAYOUT.claims, MAX_DELIVERABLE_BYTES);
   if (bytes) return parseClaims(bytes);
   throw new Refusal('bad-input', `${LAYOUT.claims} is not a file.`, 'It must stay one.');
 }

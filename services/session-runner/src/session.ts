@@ -43,12 +43,13 @@ export async function conductSession(
   if (signal.aborted) throw new Interruption('stopped', 'The lab was stopped.', transcript);
 
   const { tree, ...result } = await harvest(blobs, state, turn, stage);
-  if (result.outcome === 'invalid') {
-    // An agent that was kept from its model has not failed, and uses up no attempt.
-    const { trouble } = gateway;
-    if (trouble) throw new Interruption(trouble.cause, trouble.detail, transcript);
-    if (run.mishap) result.summary = `${run.mishap} ${result.summary}`;
+  // An agent that was kept from its model has not failed, and uses up no attempt.
+  const { trouble } = gateway;
+  if (trouble && ['invalid', 'failed', 'escalate'].includes(result.outcome)) {
+    throw new Interruption(trouble.cause, trouble.detail, transcript);
   }
+  if (result.outcome === 'invalid' && run.mishap)
+    result.summary = `${run.mishap} ${result.summary}`;
 
   const owed = deliverables(turn);
   const pdfs = await renderPdfs(lab, { state, before: stage.base, after: tree, owed, key, signal });

@@ -1,14 +1,24 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { lstat, lutimes, mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { LAYOUT, type Blobs, type Digest, type EventData, type Tree } from '@replab/contracts';
+import {
+  LAYOUT,
+  sameEntry,
+  type Blobs,
+  type Digest,
+  type EventData,
+  type Tree,
+} from '@replab/contracts';
 import { stateFile, type Replication } from '@replab/replication';
 import type { Mount } from '@replab/sandbox';
 import { checkout, diffTrees, getTree, putFile } from '@replab/workspace';
 import { brief } from './brief.ts';
+import { deliverables } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
 import { systemPrompt, type Prompts } from './prompts.ts';
 
 type Turn = EventData<'session.scheduled'>;
+
+const LONG_AGO = new Date('2000-01-01T00:00:00Z');
 
 /** The host folders behind a session's sandbox. */
 export interface Stage {
@@ -16,6 +26,8 @@ export interface Stage {
   readonly session: string;
   /** What the workspace held to begin with. */
   readonly base: Tree;
+  /** Documents that the step must leave, and that as yet give an earlier session's judgement. */
+  readonly outdated: readonly string[];
   readonly mounts: readonly Mount[];
 }
 
@@ -30,6 +42,8 @@ export async function setStage(
   const now = await getTree(blobs, state.tree);
   const base = new Map([...now, [LAYOUT.state, await putFile(blobs, stateFile(state))]]);
   await checkout(blobs, base, workspace);
+  const outdated = await outdatedDocuments(blobs, state, turn, now);
+  for (const path of outdated) await lutimes(join(workspace, path), LONG_AGO, LONG_AGO);
   await checkout(blobs, prompts.tree, hostPath(INSIDE.prompts));
   await mkdir(hostPath(INSIDE.scratch));
   await mkdir(session);
@@ -50,7 +64,28 @@ export async function setStage(
   const mounts = [INSIDE.workspace, INSIDE.session, INSIDE.scratch, INSIDE.prompts].map(
     (target) => ({ source: hostPath(target), target, writable: target !== INSIDE.prompts }),
   );
-  return { workspace, session, base, mounts };
+  return { workspace, session, base, outdated, mounts };
+}
+
+/** By its date and not its bytes, because a judgement may rightly be given again in the same words. */
+export async function isUntouched({ workspace }: Stage, path: string): Promise<boolean> {
+  const found = await lstat(join(workspace, path)).catch(() => undefined);
+  return found?.mtimeMs === LONG_AGO.getTime();
+}
+
+/** What a failed attempt at this very step wrote is not outdated: the next may only add its outcome. */
+async function outdatedDocuments(
+  blobs: Blobs,
+  state: Replication,
+  turn: Turn,
+  now: Tree,
+): Promise<string[]> {
+  const lastValid = state.sessions.findLast(({ outcome }) => outcome !== 'invalid');
+  if (!lastValid || !['review', 'synthesis', 'peer-review'].includes(turn.step)) return [];
+  const then = await getTree(blobs, lastValid.tree);
+  return deliverables(turn).filter(
+    (path) => now.has(path) && sameEntry(then.get(path), now.get(path)),
+  );
 }
 
 /** Where the work under review began: a phase's reviewer sees all its attempts, the Reviewer all phases. */

@@ -27,7 +27,7 @@ export async function runToRest(
   name: string,
   options: Options,
 ): Promise<void> {
-  const { state: before } = await settle(lab, name, context.notice);
+  const before = await settle(lab, name, context.notice);
   const needsHuman = before.pause ? before.pause.by === 'human' : before.checkpoint !== null;
   let signal;
   if (!before.end && (options.daemon || !needsHuman)) {

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { open } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
@@ -14,6 +15,7 @@ const KEEPER = fileURLToPath(new URL('keeper.js', import.meta.url));
 /** A server that is recovering a large store after a crash can take this long. */
 const PATIENCE_MS = 120_000;
 const RETRY_MS = 25;
+const LOCK_HELD = 75;
 
 export interface Attachment {
   readonly url: string;
@@ -64,19 +66,27 @@ async function join(folder: string): Promise<Attachment | undefined> {
 async function startKeeper(folder: string, env: NodeJS.ProcessEnv): Promise<boolean> {
   const flock = findProgram('flock', env);
   const programs = [findProgram('nats-server', env), flock, findProgram('setpriv', env)];
-  const keeper = spawn(
-    flock,
-    ['--nonblock', '--no-fork', 'keeper.lock', process.execPath, KEEPER, ...programs],
-    { cwd: folder, env: {}, detached: true, stdio: ['ignore', 'pipe', 'ignore'] },
-  );
-  keeper.unref();
-  const word = await firstLine(keeper.stdout);
-  keeper.stdout.destroy();
-  if (word === undefined || word === READY) return word === READY;
+  const lock = ['--nonblock', '--no-fork', `--conflict-exit-code=${LOCK_HELD}`, 'keeper.lock'];
+  const keeper = spawn(flock, [...lock, process.execPath, KEEPER, ...programs], {
+    cwd: folder,
+    // Node itself may need it. The keeper outlives this command, and has no use for its secrets.
+    env: { LD_LIBRARY_PATH: env['LD_LIBRARY_PATH'] },
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const closed = once(keeper, 'close');
+  const complaint = firstLine(keeper.stderr);
+  if ((await firstLine(keeper.stdout)) === READY) {
+    for (const stream of [keeper.stdout, keeper.stderr]) stream.destroy();
+    keeper.unref();
+    return true;
+  }
+  await closed;
+  if (keeper.exitCode === LOCK_HELD) return false;
   throw new Refusal(
     'lab-unreachable',
-    `The embedded nats-server did not start: ${oneLine(word, 400)}`,
-    `Its log is ${folder}/nats-server.log. Check that the disk has room, and that it is version 2.9 or later.`,
+    `The embedded nats-server did not start: ${oneLine((await complaint) ?? 'it was killed.', 400)}`,
+    `Check that ${folder} is yours, on a local disk with room, and that nats-server is version 2.9 or later.`,
   );
 }
 

@@ -36,8 +36,8 @@ async function keep([natsServer = '', flock = '', setpriv = '']: string[]): Prom
   await nats.ended;
 }
 
-process.stdout.on('error', () => undefined);
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 await keep(process.argv.slice(2)).catch((error: unknown) => {
-  console.log(error instanceof Error ? error.message : error);
+  console.error(error instanceof Error ? error.message : error);
 });
 process.exit();

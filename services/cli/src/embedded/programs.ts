@@ -12,8 +12,8 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv): string {
   if (found) return found;
   throw new Refusal(
     'machine-lacks',
-    `The embedded lab needs ${name}, which is not installed.`,
-    'Run `npm run setup` in the replab folder, or set REPLAB_NATS_URL to use a server elsewhere.',
+    `replab needs ${name}, which is not installed.`,
+    'Run `npm run setup` in the replab folder.',
   );
 }
 

@@ -47,10 +47,9 @@ const WITH_BRIEF = ['/bin/sh', '-c', `exec "$@" < ${INSIDE.brief}`, 'sh'] as con
 const OPENING = `Your brief follows. It is also in ${INSIDE.brief}.`;
 
 /** Anthropic's Claude Code CLI. With no `model`, it chooses its own default. */
-export function claudeCode(options: { model: string | undefined }): Driver {
+export function claudeCode(options: { model: string | undefined }): Driver & { version: string } {
   const binary = findClaudeCode();
   return {
-    name: 'claude-code',
     version: binary.version,
     talkative: true,
     launch: (role) => ({

@@ -13,8 +13,6 @@ export async function commandDriver(
   await checkout(blobs, tree, folder);
   const program = (await readFile(blobs, tree, 'run')) ?? new Uint8Array();
   return {
-    name: agent.driver,
-    version: agent.tree,
     talkative: false,
     launch: () => ({
       command: scriptCommand(`${INSIDE.agent}/run`, program.subarray(0, SCRIPT_HEAD_BYTES)),
