@@ -194,3 +194,11 @@ it('the files that stay count towards the limit on files', async () => {
   const work = capture(new MemoryBlobs(), folderWith({ a: '1' }), { base, only: ['a'] });
   expect((await refusalOf(work)).message).toMatch(/limit of 50,000 files/);
 });
+
+it('files that a role may not remove do not count against it', async () => {
+  const entry = { mode: 'file', digest: '0'.repeat(64), size: 0 };
+  const base = new Map(Array.from({ length: 50_000 }, (_, n) => [`old/${n}`, entry]));
+  const accept = (path) => (path === 'a' ? undefined : "it is another's");
+  const { tree } = await capture(new MemoryBlobs(), folderWith({ a: '1' }), { base, accept });
+  expect(tree.size).toBe(50_001);
+});
