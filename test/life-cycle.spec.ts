@@ -67,6 +67,7 @@ it("commits a human's edit to the claims on approval, and measures against it", 
   await lab.init();
   await lab.replab('run');
   writeFiles(lab.folder, { 'plan/claims.toml': CLAIMS.replace('expected', 'expectd') });
+  expect((await lab.replab('status')).out).toContain('Your edit cannot be approved');
   const refused = await lab.attempt('approve', '--phase', 'plan');
   expect(refused).toMatchObject({ code: 2, err: expect.stringContaining('expectd') });
 
@@ -76,6 +77,7 @@ it("commits a human's edit to the claims on approval, and measures against it", 
     'plan/claims.toml~': '',
     'notes.txt': 'Mine',
   });
+  expect((await lab.replab('status')).out).toMatch(/with your edits.*\n +total +13\.0[^]*Warning/);
   const approved = await lab.replab('approve', '--phase', 'plan');
   expect(approved.out).toContain('Warning: this value was not found');
   expect(approved.err).toContain('notes.txt');

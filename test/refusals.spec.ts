@@ -23,6 +23,9 @@ it('refuses a bad init with its remedy, and makes nothing', async () => {
     [['--data', 'absent.csv'], /absent\.csv/],
     [['--code', 'absent'], /absent/],
     [['--agent', 'command:absent'], /absent/],
+    [['--code', '.'], /keeps its keys/],
+    [['--data', 'my lab é/lab/server'], /keeps its keys/],
+    [['Table', '2'], /in quotes/],
   ];
   for (const [flags, words] of cases) {
     expectRefusal(
@@ -46,6 +49,8 @@ it('refuses what cannot be done to a replication as it stands, and appends nothi
     [[...init, 'mine'], /already exists/],
     [['approve', '--phase', 'plan'], /not open[^]*replab run study/],
     [['reject', '--phase', 'plan'], /--message/],
+    [['approve', 'plan'], /--phase[^]*study has none open/],
+    [['comment', 'two', 'words'], /in quotes/],
     [['resume'], /not paused/],
     [['status', 'stdy'], /Did you mean study/],
     [['status', '--at', '99'], /from 1 to/],
@@ -112,6 +117,7 @@ it('says why a file in comments/ was not taken, and leaves it there', async () =
     'comments/link.md': { link: '../../../replab.toml' },
     'comments/.notes.md.swp': 'x',
   });
+  expect((await lab.replab('status')).out).toMatch(/Not taken in: .*huge\.md/);
   const { err } = await lab.replab('run');
   for (const name of ['huge.md', 'notes.pdf', 'link.md'])
     expect(err).toContain(`${name} was not taken`);

@@ -156,7 +156,7 @@ it('stops at a spent budget without using an attempt, and goes on once it is rai
   expect(upstream.requests).toHaveLength(1);
   expect((await lab.attempt('approve', '--phase', 'budget')).err).toContain('replab budget');
 
-  await lab.replab('budget', '--token-budget', '1.5M');
+  expect((await lab.replab('budget', '--token-budget', '1.5M')).out).toContain('room again');
   await lab.replab('approve', '--phase', 'budget');
   expect(turns(await lab.json('run'))).toEqual(USUAL_TURNS);
 });
@@ -173,4 +173,14 @@ it('pauses when the key is refused, and goes on with a good one', async () => {
   const { out } = await lab.start(['run', '--json'], { env: { ANTHROPIC_API_KEY: upstream.key } })
     .ended;
   expect(turns(JSON.parse(out))).toEqual(USUAL_TURNS);
+});
+
+it('says at once that the model cannot be reached, while the agent is still trying', async () => {
+  const { upstream, env } = await upstreamEnv();
+  await upstream.close();
+  const lab = newLab({ env, twists: { 'plan:*': 'ask_model || sleep 600' } });
+  await lab.init();
+  const run = lab.start(['run']);
+  await run.says('Check the network');
+  expect(run.said.err).not.toContain('interrupted');
 });

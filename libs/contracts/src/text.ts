@@ -49,7 +49,10 @@ export function tail(text: string, length: number): string {
 
 /** Anyone's text as one line with no control characters, fit for a terminal or a commit subject. */
 export function oneLine(text: string, length = 200): string {
-  return clip(text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim(), length);
+  const uncoloured = text.replace(/\p{Cc}\[[\d;]{1,20}m/gu, (code) =>
+    code.startsWith('\x1b') ? '' : code,
+  );
+  return clip(uncoloured.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim(), length);
 }
 
 /** The known word that `typed` most likely meant, if any is close. */

@@ -55,6 +55,8 @@ function remedyFor(line: string, reason: string): string {
   if (/[“”‘’]/.test(line)) return 'Use straight quotes (") instead of curly ones.';
   if (line.includes('\u00A0')) return 'Replace the non-breaking space with an ordinary one.';
   if (line.includes('\\')) return "Put text that holds a backslash in single quotes: 'like\\this'.";
+  if (/=\s*(true|false|yes|no|on|off)\s*(#|$)/i.test(line))
+    return 'Write true or false, in lower case.';
   if (/=\s*[^\s"'[{]/.test(line)) return 'Put the value in double quotes.';
   return 'Correct that line.';
 }

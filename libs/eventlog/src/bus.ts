@@ -7,7 +7,7 @@ import { Activity } from './activity.ts';
 import { BlobStore } from './blob-store.ts';
 import { EventLog } from './event-log.ts';
 import { Keyring } from './keyring.ts';
-import { LEASE_TTL_MS, Leases } from './leases.ts';
+import { LEASE_BUCKET, LEASE_TTL_MS, Leases } from './leases.ts';
 import { LiveStates } from './live-states.ts';
 import { ensureStreams } from './streams.ts';
 
@@ -42,7 +42,7 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
     const buckets = new Kvm(client);
     // Direct gets may be answered by a replica that is behind.
     const [leases, states] = await Promise.all([
-      buckets.create('replab-leases', { ttl: LEASE_TTL_MS, allow_direct: false }),
+      buckets.create(LEASE_BUCKET, { ttl: LEASE_TTL_MS, allow_direct: false }),
       buckets.create('replab-state', { allow_direct: false }),
       ensureStreams(manager),
     ]);
@@ -51,7 +51,7 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
       log,
       keyring: new Keyring(log),
       blobs: new BlobStore(client, manager),
-      leases: new Leases(leases),
+      leases: new Leases(leases, manager),
       liveStates: new LiveStates(states),
       activity: new Activity(connection),
       closed: connection.closed(),

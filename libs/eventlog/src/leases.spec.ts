@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { PATIENTLY, startBus } from '../../../test/support/bus.ts';
 import { LEASE_RENEWAL_MS } from './leases.ts';
@@ -39,4 +40,16 @@ it('finds no lease for an instance whose name could not hold one', async () => {
   for (const instance of ['', '*', 'a b', 'a..b']) {
     expect(await leases.find(instance)).toBeUndefined();
   }
+});
+
+// The client's own listing of keys would wait here for a heartbeat, half a minute each time.
+it('lists leases without waiting for one that is released meanwhile', async () => {
+  const { bus, anotherBus } = await startBus();
+  const { leases } = await anotherBus();
+  for (let round = 0; round < 200; round++) {
+    await leases.renew({ instance: 'leaving', offers: [] });
+    const release = setTimeout(round % 6).then(() => leases.release('leaving'));
+    await Promise.all([bus.leases.all(), release]);
+  }
+  expect(await bus.leases.all()).toEqual([]);
 });

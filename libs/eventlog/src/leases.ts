@@ -1,6 +1,8 @@
+import type { JetStreamManager } from '@nats-io/jetstream';
 import type { KV } from '@nats-io/kv';
 import { z } from 'zod';
 
+export const LEASE_BUCKET = 'replab-leases';
 export const LEASE_TTL_MS = 30_000;
 export const LEASE_RENEWAL_MS = 5_000;
 const KEY_PATTERN = /^[-/=\w]+(\.[-/=\w]+)*$/;
@@ -14,7 +16,10 @@ export type Lease = z.infer<typeof Lease>;
 
 /** Which processes are alive, and what each offers. A lease that is not renewed vanishes. */
 export class Leases {
-  constructor(private readonly bucket: KV) {}
+  constructor(
+    private readonly bucket: KV,
+    private readonly manager: JetStreamManager,
+  ) {}
 
   async renew(lease: Lease): Promise<void> {
     await this.bucket.put(lease.instance, JSON.stringify(lease));
@@ -32,10 +37,15 @@ export class Leases {
   }
 
   async all(): Promise<Lease[]> {
-    // A lease that is renewed while they are being listed comes twice.
-    const instances = new Set<string>();
-    for await (const key of await this.bucket.keys()) instances.add(key);
-    const leases = await Promise.all([...instances].map((instance) => this.find(instance)));
+    // `keys()` can wait half a minute for a lease that was replaced while it was listing them.
+    const prefix = `$KV.${LEASE_BUCKET}.`;
+    const { state } = await this.manager.streams.info(`KV_${LEASE_BUCKET}`, {
+      subjects_filter: `${prefix}>`,
+    });
+    const instances = Object.keys(state.subjects ?? {}).map((subject) =>
+      subject.slice(prefix.length),
+    );
+    const leases = await Promise.all(instances.map((instance) => this.find(instance)));
     return leases.filter((lease) => lease !== undefined);
   }
 }

@@ -19,11 +19,12 @@ export function spend(spent: Spent, usage: Usage): Spent {
 export function modelBudgetSpent({ spent, budgets, closing }: Replication): string | undefined {
   const { tokens, cost_usd } = closing ?? budgets;
   const count = (value: number) => value.toLocaleString('en-US');
+  const allowance = closing ? ', with the allowance for the report' : '';
   if (spent.tokens >= tokens) {
-    return `The token budget is spent: ${count(spent.tokens)} of ${count(tokens)}.`;
+    return `The token budget is spent: ${count(spent.tokens)} of ${count(tokens)}${allowance}.`;
   }
   if (cost_usd !== null && spent.costUsd >= cost_usd) {
-    return `The cost budget is spent: $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}.`;
+    return `The cost budget is spent: $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}${allowance}.`;
   }
   return undefined;
 }

@@ -114,7 +114,10 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
       return { ...state, budgets, closing: state.closing && theLarger(state.closing, budgets) };
     }
     case 'replication.paused':
-      return { ...state, pause: { by: 'human', reason: `Paused by ${actor}.` } };
+      return {
+        ...state,
+        pause: { by: 'human', reason: `Paused by ${actor.replace(/^human:/, '')}.` },
+      };
     case 'replication.resumed':
       return { ...state, pause: null };
 

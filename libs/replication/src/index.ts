@@ -1,4 +1,4 @@
-export { modelBudgetSpent } from './budget.ts';
+export { budgetInTheWay, modelBudgetSpent } from './budget.ts';
 export { commitText } from './commit-text.ts';
 export { due, isAtRest, startable, unfinishedJobs } from './due.ts';
 export { evolve } from './evolve.ts';

@@ -1,5 +1,5 @@
 import { STEPS, WORKPLAN_PHASE, type Role, type Status, type Step } from '@replab/contracts';
-import type { Replication } from './state.ts';
+import type { Next, Replication } from './state.ts';
 
 const STATUS_BY_STEP: Record<Step, Status> = {
   plan: 'planning',
@@ -23,7 +23,10 @@ export function statusOf(state: Replication): Status {
 
 /** The phase in hand; outside the phases, the step or the checkpoint. Null at the end. */
 export function currentPhase({ end, next }: Replication): string | null {
-  if (end) return null;
+  return end ? null : placeOf(next);
+}
+
+function placeOf(next: Next): string | null {
   switch (next.kind) {
     case 'session':
       return next.phase ?? (next.step === 'workplan' ? WORKPLAN_PHASE : next.step);
@@ -32,7 +35,8 @@ export function currentPhase({ end, next }: Replication): string | null {
     case 'verification':
       return 'verification';
     case 'checkpoint':
-      return next.id;
+      // What a script needs to know at `help` is what is stuck.
+      return next.topic === 'help' ? placeOf(next.approved) : next.id;
     default:
       return null;
   }

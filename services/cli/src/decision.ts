@@ -3,6 +3,7 @@ import { oneLine, plural, Refusal, type EventData } from '@replab/contracts';
 import { isLitter, ProjectFolder } from '@replab/git-archivist';
 import type { Lab } from '@replab/host';
 import { objectTo, type Replication } from '@replab/replication';
+import { chooseName } from './choose-name.ts';
 import type { Context } from './context.ts';
 
 const PATHS_NAMED = 5;
@@ -19,9 +20,11 @@ export interface OpenDecision {
 export async function openDecision(
   context: Context,
   lab: Lab,
-  name: string,
-  checkpoint: string,
+  typed: string | undefined,
+  checkpoint: string | undefined,
 ): Promise<OpenDecision> {
+  if (checkpoint === undefined) throw await noCheckpointNamed(lab, typed);
+  const name = await chooseName(lab, typed);
   await new Gate(lab).attend(name);
   // Unlike other commands, this one rests on the folder: it is what the human has read.
   const folder = new ProjectFolder(lab, name, context.notice);
@@ -43,6 +46,18 @@ export async function openDecision(
   }
   const edited = await folder.editedPaths();
   return { state, cited, edited: edited.filter((path) => !isLitter(path)) };
+}
+
+async function noCheckpointNamed(lab: Lab, typed: string | undefined): Promise<Refusal> {
+  // In `replab approve plan`, the word is no name.
+  const isName = typed !== undefined && (await lab.store.names()).includes(typed);
+  const { name, checkpoint } = await lab.store.load(
+    await chooseName(lab, isName ? typed : undefined),
+  );
+  const remedy = checkpoint
+    ? `${name} waits at "${checkpoint.id}": give --phase ${checkpoint.id}.`
+    : `${name} has none open.`;
+  return new Refusal('bad-usage', 'Name the checkpoint with --phase.', remedy);
 }
 
 /** Says that edits stay in the folder and reach no agent. */

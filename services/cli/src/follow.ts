@@ -5,12 +5,19 @@ import type { Entry } from '@replab/replication-store';
 
 export interface News {
   readonly entries: readonly Entry[];
-  /** As of the last of them. */
   readonly state: Replication;
 }
 
-/** A replication's whole history, and then what is added to it, until the signal is aborted. */
-export async function* follow(lab: Lab, name: string, signal: AbortSignal): AsyncGenerator<News> {
+/**
+ * A replication's whole history, and then what is added to it, until the signal is aborted. With
+ * `everyMs` it also reports that often when there is nothing new.
+ */
+export async function* follow(
+  lab: Lab,
+  name: string,
+  signal: AbortSignal,
+  everyMs?: number,
+): AsyncGenerator<News> {
   const { log } = lab.bus;
   const reader = lab.store.reader(name);
   const bell = new EventEmitter();
@@ -19,14 +26,15 @@ export async function* follow(lab: Lab, name: string, signal: AbortSignal): Asyn
   const history = { kind: 'replication', name } as const;
   const subscription = await log.follow(history, await log.lastSequence(), ring);
   signal.addEventListener('abort', ring);
+  const timer = everyMs === undefined ? undefined : setInterval(ring, everyMs);
   try {
     while (!signal.aborted) {
       const entries = await reader.advance();
-      const last = entries.at(-1);
-      if (last) yield { entries, state: last.after };
+      if (reader.position) yield { entries, state: reader.position.state };
       await rings.next();
     }
   } finally {
+    clearInterval(timer);
     signal.removeEventListener('abort', ring);
     await subscription.stop();
   }

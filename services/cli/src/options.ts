@@ -19,6 +19,8 @@ export interface BudgetOptions {
   readonly costBudget?: number;
 }
 
+export const QUOTE_WORDS = 'Put text of several words in quotes.';
+
 /** A brief quotes this much of anyone's words. */
 const MAX_WORDS_LENGTH = 4000;
 

@@ -18,6 +18,7 @@ import { service } from './commands/service.ts';
 import { status } from './commands/status.ts';
 import { up } from './commands/up.ts';
 import type { Context } from './context.ts';
+import { QUOTE_WORDS } from './options.ts';
 
 const GROUPS = {
   'Replicate a paper:': [demo, init, run, status],
@@ -31,6 +32,10 @@ export function buildProgram(context: Context): Command {
     .description('Tells you whether a published result holds.')
     .version(version)
     .showHelpAfterError('Add --help to see how it is used.')
+    .configureOutput({
+      outputError: (text, write) =>
+        write(text.includes('too many arguments') ? `${text}${QUOTE_WORDS}\n` : text),
+    })
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { decodeText, LAYOUT, type Claim, type Measurement, type Tree } from '@replab/contracts';
 import { findPassage, type Passage } from '@replab/evidence';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { driverOffer } from '@replab/session-runner';
 import { getTree, readFile } from '@replab/workspace';
+import { folderNews, type FolderNews } from './folder-news.ts';
 
 export interface ClaimInView extends Passage {
   readonly claim: Claim;
@@ -16,32 +15,38 @@ export interface ClaimInView extends Passage {
 export interface Situation {
   readonly state: Replication;
   readonly path: string;
-  /** The folder with files of a human's that were in the lab's way, if there are any. */
-  readonly setAside: string | null;
   readonly files: Tree;
+  /** Undefined for a past state, of which the folder says nothing. */
+  readonly folder: FolderNews | undefined;
   readonly claims: readonly ClaimInView[];
+  /** The claims with a human's edits that are yet to be approved, if there are any. */
+  readonly editedClaims: readonly ClaimInView[] | undefined;
   /** Whether another process is there to run its sessions. */
   readonly attended: boolean;
 }
 
-export async function situationOf(lab: Lab, state: Replication): Promise<Situation> {
+export async function situationOf(
+  lab: Lab,
+  state: Replication,
+  { isPast = false } = {},
+): Promise<Situation> {
   const { blobs } = lab.bus;
+  const path = lab.home.project(state.name);
   const files = await getTree(blobs, state.tree);
+  const folder = isPast ? undefined : await folderNews(path, files);
   const paper = state.claims.length > 0 && (await readFile(blobs, files, LAYOUT.paperText));
   const text = paper ? decodeText(paper) : '';
+  const inView = (claim: Claim): ClaimInView => ({
+    claim,
+    measurement: state.verification?.measurements.find((found) => found.claim === claim.id),
+    ...findPassage(claim, text),
+  });
   const offered = await lab.presence.offeredFor(state.name);
-  const path = lab.home.project(state.name);
-  const setAside = join(path, LAYOUT.setAside);
   return {
-    state,
-    path,
-    setAside: existsSync(setAside) ? setAside : null,
-    files,
-    claims: state.claims.map((claim) => ({
-      claim,
-      measurement: state.verification?.measurements.find((found) => found.claim === claim.id),
-      ...findPassage(claim, text),
-    })),
+    ...{ state, path, files, folder },
+    claims: state.claims.map(inView),
+    editedClaims:
+      folder?.draft && 'claims' in folder.draft ? folder.draft.claims.map(inView) : undefined,
     attended: offered.has(driverOffer(state.agent.driver)),
   };
 }

@@ -40,8 +40,9 @@ export class Output {
     this.showsPassingLine = true;
   }
 
+  /** Makes room for a new screenful. */
   clear(): void {
-    if (this.isTerminal) this.stream.write('\x1b[H\x1b[2J');
+    this.stream.write(this.isTerminal ? '\x1b[H\x1b[2J' : '\n');
   }
 
   style(style: Style, text: string): string {
@@ -68,7 +69,12 @@ export class Output {
     });
   }
 
-  private get width(): number {
-    return Math.min(this.stream.columns || WIDEST, WIDEST);
+  /** In columns. A file or a pipe has no edges. */
+  get width(): number {
+    return this.isTerminal ? Math.min(this.stream.columns || WIDEST, WIDEST) : Infinity;
+  }
+
+  get height(): number {
+    return (this.isTerminal && this.stream.rows) || Infinity;
   }
 }

@@ -44,7 +44,9 @@ export class CommentIntake {
         if (bytes) state = await this.add(state.name, path, bytes);
       } catch (error) {
         if (!(error instanceof Refusal) || error.blame !== 'input') throw error;
-        this.tell(`${oneLine(path)} was not taken as a comment. ${explain(error)}`);
+        this.tell(
+          `${oneLine(path)} was not taken as a comment. ${explain(error).replace(oneLine(path), 'It')}`,
+        );
       }
       this.seen.set(path, savedAt);
     }

@@ -1,4 +1,12 @@
-import { encodeText, type Tree, type TreeEntry } from '@replab/contracts';
+import { existsSync } from 'node:fs';
+import {
+  encodeText,
+  errorCode,
+  explain,
+  Refusal,
+  type Tree,
+  type TreeEntry,
+} from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { DatedCommit, Replication } from '@replab/replication';
 import { getTree } from '@replab/workspace';
@@ -20,6 +28,7 @@ export interface Synced {
 
 /** One replication's folder: a projection of its history, and the way in for comment files. */
 export class ProjectFolder {
+  private readonly path: string;
   private readonly repository: Repository;
   private readonly files: WorkingTree;
   private readonly comments: CommentIntake;
@@ -30,18 +39,20 @@ export class ProjectFolder {
     private readonly name: string,
     private readonly tell: (message: string) => void,
   ) {
-    const folder = lab.home.project(name);
-    this.repository = new Repository(folder, lab.env);
-    this.files = new WorkingTree(folder, lab.bus.blobs, tell);
+    this.path = lab.home.project(name);
+    this.repository = new Repository(this.path, lab.env);
+    this.files = new WorkingTree(this.path, lab.bus.blobs, tell);
     this.comments = new CommentIntake(lab, tell);
   }
 
   /** Brings the folder up to date. With `rebuild`, nothing that is in it is taken on trust. */
   sync({ rebuild = false } = {}): Promise<Synced> {
-    return withFolderLock(this.lab, this.name, async (afterCrash) => {
-      if (afterCrash) await this.repository.removeLocks();
+    return this.locked(async () => {
       let state = await this.lab.store.load(this.name);
       const recorded = rebuild ? undefined : await loadProgress(this.repository.gitFolder);
+      if (!rebuild && state.commits.length > 1 && !existsSync(this.path)) {
+        this.tell(`${this.path} was missing, so it is made anew from the log.`);
+      }
       let progress = await this.catchUp(state, recorded);
       const onMain = await this.repository.isOnMain();
       if (onMain) {
@@ -51,7 +62,7 @@ export class ProjectFolder {
       } else {
         await this.repository.releaseStateFile();
         this.tell(
-          `${this.lab.home.project(this.name)} is not on the branch main, so the lab neither updates its files nor reads them. \`git switch main\` there brings it back.`,
+          `${this.path} is not on the branch main, so the lab neither updates its files nor reads them. \`git switch main\` there brings it back.`,
         );
       }
       return { state, head: progress.imported.id, onMain };
@@ -60,11 +71,29 @@ export class ProjectFolder {
 
   /** The files that a human has changed, added or removed, comments aside. */
   editedPaths(): Promise<string[]> {
-    return withFolderLock(this.lab, this.name, async (afterCrash) => {
-      if (afterCrash) await this.repository.removeLocks();
+    return this.locked(async () => {
       const paths = await this.repository.editedPaths();
       return paths.filter((path) => !path.startsWith(`${COMMENTS}/`));
     });
+  }
+
+  private async locked<Value>(work: () => Promise<Value>): Promise<Value> {
+    try {
+      return await withFolderLock(this.lab, this.name, async (afterCrash) => {
+        if (afterCrash) await this.repository.removeLocks();
+        return work();
+      });
+    } catch (cause) {
+      if (!['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT'].includes(errorCode(cause) ?? ''))
+        throw cause;
+      const message = `The lab cannot write to ${this.path} (${explain(cause)}).`;
+      throw new Refusal(
+        'machine-lacks',
+        message,
+        'Make it writable, on a disk with room, and try again.',
+        { cause },
+      );
+    }
   }
 
   private async catchUp(state: Replication, recorded: Progress | undefined): Promise<Progress> {

@@ -95,6 +95,6 @@ export function parseOutcome(bytes: Uint8Array | undefined, step: Step): Reporte
   return reported.outcome === 'wait' ? { ...reported, ...read({ jobs: Jobs }) } : reported;
 }
 
-function refusal(fault: string, remedy = 'Write it before you end.'): Refusal {
+function refusal(fault: string, remedy = 'Every session must end by writing it.'): Refusal {
   return new Refusal('bad-input', `${INSIDE.outcome} ${fault}.`, remedy);
 }

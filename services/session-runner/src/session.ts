@@ -90,6 +90,9 @@ function openGateway(lab: Lab, { state, start }: Assignment): Gateway {
     upstream: upstreamFrom(lab.env),
     prices: lab.settings.prices,
     hasBudget: () => modelBudgetSpent(latest) === undefined,
+    onTrouble: ({ cause, detail }) => {
+      if (cause === 'fault') lab.bus.activity.notify(state.name, detail);
+    },
     record: async (usage) => {
       const metered = { type: 'session.metered', data: { start, usage } } as const;
       latest = await lab.store.change(state.name, RUNNER, () => metered);

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { noteUnusedEdits, openDecision } from '../decision.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
@@ -9,7 +8,7 @@ import { theHuman } from '../the-human.ts';
 import { claimsBesidePaper } from '../views/claims.ts';
 
 interface Options extends JsonOption {
-  readonly phase: string;
+  readonly phase?: string;
   readonly message?: string;
 }
 
@@ -19,13 +18,16 @@ export function approve(program: Command, context: Context): void {
     'approve',
     'pass the open checkpoint, with any edits you made in plan/',
   )
-    .requiredOption('--phase <checkpoint>', "plan, final, claims, budget, help, or a phase's id")
+    .option('--phase <checkpoint>', "required: plan, final, claims, budget, help, or a phase's id")
     .option('-m, --message <text>', 'for the agents', words('-m'))
     .action((typed: string | undefined, options: Options) =>
       context.withLab(async (lab) => {
-        const { phase, message } = options;
-        const name = await chooseName(lab, typed);
-        const { state, cited, edited: paths } = await openDecision(context, lab, name, phase);
+        const {
+          state,
+          cited,
+          edited: paths,
+        } = await openDecision(context, lab, typed, options.phase);
+        const [{ name }, { checkpoint: phase }, { message }] = [state, cited, options];
         const edits = await takePlanEdits(lab, state, paths.filter(isPlanFile));
         const { edited, claims, changes } = edits;
         await lab.store.change(name, await theHuman(lab), () => ({

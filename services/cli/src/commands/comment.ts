@@ -1,10 +1,10 @@
-import { encodeText, Refusal } from '@replab/contracts';
+import { encodeText, isRefusal, Refusal } from '@replab/contracts';
 import { addComment, COMMENTS } from '@replab/git-archivist';
 import { localHuman } from '@replab/host';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
-import { replicationCommand, type JsonOption } from '../options.ts';
+import { QUOTE_WORDS, replicationCommand, type JsonOption } from '../options.ts';
 import { settleAndReport } from '../report.ts';
 
 export function comment(program: Command, context: Context): void {
@@ -14,12 +14,17 @@ export function comment(program: Command, context: Context): void {
     .action((first: string | undefined, second: string | undefined, options: JsonOption) =>
       context.withLab(async (lab) => {
         const text = (second ?? first ?? '').trim();
-        const isOnlyName = second === undefined && (await lab.store.names()).includes(text);
-        if (!text || isOnlyName) {
+        const isFirstAName = (await lab.store.names()).includes(first ?? '');
+        if (!text || (second === undefined && isFirstAName)) {
           const remedy = 'Write it like: replab comment NAME "Please also check Table 3."';
           throw new Refusal('bad-usage', 'The comment has no text.', remedy);
         }
-        const name = await chooseName(lab, second === undefined ? undefined : first);
+        const name = await chooseName(lab, second === undefined ? undefined : first).catch(
+          (error: unknown) => {
+            if (second === undefined || !isRefusal(error, 'not-found')) throw error;
+            throw new Refusal(error.code, error.message, `${error.remedy} ${QUOTE_WORDS}`);
+          },
+        );
         const state = await lab.store.change(name, { actor: localHuman() }, ({ number }) =>
           addComment(lab.bus.blobs, `${COMMENTS}/event-${number + 1}.md`, encodeText(`${text}\n`)),
         );

@@ -28,6 +28,8 @@ export function demo(program: Command, context: Context): void {
         const about = `Replicating the budworm study as ${name}. Its agent is a script, not a model, and it stops at no checkpoint. The fits, the sandboxes and the verdicts are real.`;
         err.print(err.hang('', about), '');
         await runToRest(context, lab, name, options);
+        if (context.exitCode === 0)
+          err.print('', 'For a paper of your own, README.md shows the five commands.');
       }),
     );
 }

@@ -3,6 +3,7 @@ import { Involvement, NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
 import { Option, type Command } from 'commander';
 import type { Context } from '../context.ts';
 import { readAgent } from '../input/agent.ts';
+import { refuseOwnFiles } from '../input/own-files.ts';
 import { readPaper } from '../input/paper.ts';
 import {
   budgetsFrom,
@@ -57,6 +58,13 @@ export function init(program: Command, context: Context): void {
       const name = options.name ?? nameFrom(parse(options.paper).name, paper.title);
       await context.withLab(async (lab) => {
         const budgets = budgetsFrom(options, defaultBudgets(lab.settings));
+        const paths = [
+          options.paper,
+          code ?? '',
+          ...data,
+          options.agent.replace(/^\s*command:\s*/i, ''),
+        ];
+        await refuseOwnFiles(await lab.home.privateFolder(), paths);
         const agent = await readAgent(lab.bus.blobs, options.agent);
         const request = { name, paper, scope, agent, code, data, tags, involvement, budgets };
         await startReplication(lab, request, context.notice);

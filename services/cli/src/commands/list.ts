@@ -44,7 +44,15 @@ function table(out: Output, states: readonly Replication[]): string[] {
     statusWords(state),
     state.verification ? verdictWords(out, state.verification.result) : '',
     localTime(state.updatedAt).slice(0, 10),
-    oneLine(state.paper.title, 36),
   ]);
-  return out.table([labels.map((label) => out.style('dim', label)), ...rows]);
+  const [heading = ''] = out.table([
+    [...labels.slice(0, -1), '.'],
+    ...rows.map((row) => [...row, '.']),
+  ]);
+  const room = Math.max(out.width - heading.length, 10);
+  const titled = states.map(({ paper }, index) => [
+    ...(rows[index] ?? []),
+    oneLine(paper.title, Math.min(room, 200)),
+  ]);
+  return out.table([labels.map((label) => out.style('dim', label)), ...titled]);
 }

@@ -3,7 +3,6 @@ import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { getTree } from '@replab/workspace';
 import type { Command } from 'commander';
-import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { noteUnusedEdits, openDecision } from '../decision.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
@@ -11,19 +10,18 @@ import { settleAndReport } from '../report.ts';
 import { theHuman } from '../the-human.ts';
 
 interface Options extends JsonOption {
-  readonly phase: string;
+  readonly phase?: string;
   readonly message: string;
 }
 
 export function reject(program: Command, context: Context): void {
   replicationCommand(program, 'reject', 'turn down the open checkpoint')
-    .requiredOption('--phase <checkpoint>', "plan, final, claims, budget, help, or a phase's id")
+    .option('--phase <checkpoint>', "required: plan, final, claims, budget, help, or a phase's id")
     .requiredOption('-m, --message <text>', 'why, for the agents', words('-m'))
     .action((typed: string | undefined, options: Options) =>
       context.withLab(async (lab) => {
-        const { phase, message } = options;
-        const name = await chooseName(lab, typed);
-        const { state, cited, edited } = await openDecision(context, lab, name, phase);
+        const { state, cited, edited } = await openDecision(context, lab, typed, options.phase);
+        const [{ name }, { checkpoint: phase }, { message }] = [state, cited, options];
         const changes = await undoClaimsChange(lab, state);
         await lab.store.change(name, await theHuman(lab), () => ({
           type: 'checkpoint.rejected',

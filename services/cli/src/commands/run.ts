@@ -31,10 +31,15 @@ export async function runToRest(
   const needsHuman = before.pause ? before.pause.by === 'human' : before.checkpoint !== null;
   let signal;
   if (!before.end && (options.daemon || !needsHuman)) {
+    context.err.passing('Starting the lab…');
     // It loads Nest, which the short commands do without.
     const { drive } = await import('../drive.ts');
     signal = await drive(context, lab, before, options);
   }
+  if (signal)
+    context.notice(
+      'Stopped. Any work that this process was doing starts afresh, and uses no attempt.',
+    );
   const { state } = await settleAndReport(context, lab, name, options);
   if (signal) context.exitCode = exitCodeForSignal(signal);
   else if (state.pause?.by === 'lab') context.exitCode = EXIT.machine;

@@ -15,6 +15,9 @@ interface Options extends JsonOption {
   readonly at?: number;
 }
 
+/** Whether the lab is up, and what is in the folder, can change with no event. */
+const LOOK_EVERY_MS = 2_000;
+
 export function status(program: Command, context: Context): void {
   replicationCommand(program, 'status', 'show phase, budgets, jobs, claims and activity')
     .option('--watch', 'show it again after each change, until the end; with --json, one a line')
@@ -38,22 +41,24 @@ async function showOnce({ out }: Context, lab: Lab, name: string, { at, json }: 
     const remedy = `Give --at a number from 1 to ${entries.length}.`;
     throw new Refusal('bad-usage', `${name} has no event ${at ?? ''}.`, remedy);
   }
-  const situation = await situationOf(lab, last.after);
+  const situation = await situationOf(lab, last.after, { isPast: last !== entries.at(-1) });
   if (json) out.json(statusJson(situation));
   else out.print(statusView(out, situation, entries.slice(0, at)));
 }
 
 async function watch({ out }: Context, lab: Lab, name: string, { json }: Options) {
   let entries: readonly Entry[] = [];
+  let shown = '';
   await untilStopped(lab, async (signal) => {
-    for await (const news of follow(lab, name, signal)) {
+    for await (const news of follow(lab, name, signal, LOOK_EVERY_MS)) {
       entries = entries.concat(news.entries);
       const situation = await situationOf(lab, news.state);
-      if (json) {
-        out.print(JSON.stringify(statusJson(situation)));
-      } else {
-        out.clear();
-        out.print(statusView(out, situation, entries), '');
+      const text = json
+        ? JSON.stringify(statusJson(situation))
+        : statusView(out, situation, entries, out.height - 1);
+      if (text !== shown) {
+        if (!json) out.clear();
+        out.print((shown = text));
       }
       if (news.state.end) return;
     }

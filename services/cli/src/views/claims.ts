@@ -29,7 +29,11 @@ export function claimsTable(out: Output, claims: readonly ClaimInView[]): string
 }
 
 /** Each claim beside the paper's own words, for the human who is to approve it. */
-export function claimsBesidePaper(out: Output, claims: readonly ClaimInView[]): string[] {
+export function claimsBesidePaper(
+  out: Output,
+  claims: readonly ClaimInView[],
+  title = 'Claims',
+): string[] {
   const entries = claims.flatMap(({ claim, found, passage }) => [
     `  ${out.style('bold', claim.id)}  ${describeTarget(claim)}${claim.headline ? '  (headline)' : ''}`,
     out.hang('    Claim  ', oneLine(`${claim.statement} (${claim.source})`, 600)),
@@ -46,5 +50,5 @@ export function claimsBesidePaper(out: Output, claims: readonly ClaimInView[]): 
           ),
         ]),
   ]);
-  return [out.style('bold', 'Claims'), ...entries];
+  return [out.style('bold', title), ...entries];
 }

@@ -1,6 +1,11 @@
 import { join } from 'node:path';
 import { LAYOUT, oneLine, pdfBeside } from '@replab/contracts';
-import { claimChanges, type Checkpoint, type Replication } from '@replab/replication';
+import {
+  budgetInTheWay,
+  claimChanges,
+  type Checkpoint,
+  type Replication,
+} from '@replab/replication';
 import type { Situation } from '../situation.ts';
 import type { Output } from '../terminal.ts';
 
@@ -9,15 +14,13 @@ type Choice = readonly [string, string];
 
 /** Why a replication stands where it does, what to read, and what to type. */
 export function nextSteps(out: Output, situation: Situation): string[][] {
-  const { state, path, files } = situation;
-  const toRead = documentsToRead(state).flatMap((source) => {
+  const { state, path, files, folder } = situation;
+  const toRead = (folder?.isMissing ? [] : documentsToRead(state)).flatMap((source) => {
     const document = [pdfBeside(source), source].find((candidate) => files.has(candidate));
     return document ? `  ${join(path, document)}` : [];
   });
-  const choices = toType(situation).map(([command, effect]) => [
-    command,
-    out.style('dim', `# ${effect}`),
-  ]);
+  const rebuild: Choice = [`replab rebuild ${state.name}`, 'bring back the missing folder'];
+  const choices = [...(folder?.isMissing ? [rebuild] : []), ...toType(situation)];
   const proposed = state.checkpoint?.proposed;
   const changes = proposed ? claimChanges(state.claims, proposed) : [];
   return [
@@ -26,8 +29,18 @@ export function nextSteps(out: Output, situation: Situation): string[][] {
       ...changes.map((change) => out.hang('  ', oneLine(change, 400))),
     ],
     toRead.length > 0 ? [out.style('bold', 'Read'), ...toRead] : [],
-    choices.length > 0 ? [out.style('bold', 'Next'), ...out.table(choices, '  ')] : [],
+    choices.length > 0 ? [out.style('bold', 'Next'), ...commands(out, choices)] : [],
   ];
+}
+
+/** A command is never wrapped, so that it can be copied. Where its comment does not fit, that goes above. */
+function commands(out: Output, choices: readonly Choice[]): string[] {
+  const longest = Math.max(...choices.map(([command]) => command.length));
+  const fits = choices.every(([, effect]) => `    # ${effect}`.length + longest <= out.width);
+  return choices.flatMap(([command, effect]) => {
+    const comment = out.style('dim', `  # ${effect}`);
+    return fits ? `  ${command.padEnd(longest)}${comment}` : [comment, `  ${command}`];
+  });
 }
 
 function standing({ state, attended }: Situation): string {
@@ -36,9 +49,11 @@ function standing({ state, attended }: Situation): string {
   const review = peerReview
     ? ` The peer review: ${peerReview.verdict.replace('-', ' ')}, grade ${peerReview.grade ?? 'none'}.`
     : '';
-  const why = oneLine((end ?? pause ?? checkpoint)?.reason ?? '', 1500);
+  const ofBudget =
+    checkpoint?.topic === 'budget' && (budgetInTheWay(state) ?? 'The budget has room again.');
+  const why = oneLine((end ?? pause)?.reason ?? (ofBudget || checkpoint?.reason) ?? '', 1500);
   if (end?.status === 'completed') return `${name} is completed.${result}${review}`;
-  if (end) return `${name} is abandoned. ${why}`;
+  if (end) return `${name} is abandoned: ${why}`;
   if (pause) {
     const finishing = state.work?.hold ? ` The ${state.work.kind} in progress will finish.` : '';
     return `${name} is paused. ${why}${finishing}`;
@@ -64,8 +79,9 @@ function documentsToRead({ end, checkpoint, sessions }: Replication): string[] {
     case 'help':
       return [...latest, LAYOUT.reproduceLog];
     case 'phase':
-    case 'budget':
       return latest;
+    case 'budget':
+      return [...latest, ...findings];
     case undefined:
       return end ? findings : [];
   }
@@ -75,7 +91,7 @@ function toType({ state, attended }: Situation): Choice[] {
   const { name, end, pause, checkpoint } = state;
   if (end) return [];
   if (pause?.by === 'human') return [[`replab resume ${name}`, 'let it go on']];
-  if (checkpoint) return decisions(name, checkpoint);
+  if (checkpoint) return decisions(state, checkpoint);
   return attended && !pause && state.sessionsLeft !== 0
     ? [[`replab run ${name}`, 'watch until it needs you']]
     : [[`replab run ${name}`, 'go on until it needs you']];
@@ -86,19 +102,22 @@ const EFFECTS: Record<Checkpoint['topic'], { approve: string; reject: string }> 
   phase: { approve: 'go on', reject: 'have it revised' },
   final: { approve: 'complete it', reject: 'start a revision round' },
   claims: { approve: 'record a deviation', reject: 'undo the change' },
-  budget: { approve: 'then go on', reject: 'report on what there is' },
+  budget: { approve: 'go on, once it is raised', reject: 'report on what there is' },
   help: { approve: 'go on', reject: 'abandon it' },
 };
 
-function decisions(name: string, { id, topic }: Checkpoint): Choice[] {
+function decisions(state: Replication, { id, topic }: Checkpoint): Choice[] {
+  const { name, frozenIn, closing } = state;
+  // There is no report without claims, and only one allowance for it.
+  const cannotReport = topic === 'budget' && (frozenIn === null || closing !== null);
   const raise: Choice = [
     `replab budget ${name} --token-budget N`,
     'or --cost-budget, --compute-budget',
   ];
   const advice = topic === 'help' ? ' -m "ADVICE"' : '';
   return [
-    ...(topic === 'budget' ? [raise] : []),
+    ...(topic === 'budget' && budgetInTheWay(state) ? [raise] : []),
     [`replab approve ${name} --phase ${id}${advice}`, EFFECTS[topic].approve],
-    [`replab reject ${name} --phase ${id} -m "WHY"`, EFFECTS[topic].reject],
+    [`replab reject ${name} --phase ${id} -m "WHY"`, EFFECTS[cannotReport ? 'help' : topic].reject],
   ];
 }

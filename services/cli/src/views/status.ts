@@ -16,18 +16,29 @@ import { eventLines, isNews, localTime } from './timeline.ts';
 const JOBS_SHOWN = 10;
 const EVENTS_SHOWN = 8;
 
-/** Everything about a replication, on about one screen. */
-export function statusView(out: Output, situation: Situation, entries: readonly Entry[]): string {
+/** Everything about a replication, on about one screen, or cut down to `maxLines`. */
+export function statusView(
+  out: Output,
+  situation: Situation,
+  entries: readonly Entry[],
+  maxLines = Infinity,
+): string {
   const { state } = situation;
-  return paragraphs([
-    overview(out, situation),
-    phases(out, state),
-    jobs(out, state),
-    activity(out, entries),
-    claims(out, situation),
-    deviations(out, state),
-    ...nextSteps(out, situation),
-  ]);
+  const withEvents = (count: number) =>
+    paragraphs([
+      overview(out, situation),
+      phases(out, state),
+      jobs(out, state),
+      activity(out, entries, count),
+      claims(out, situation),
+      deviations(out, state),
+      ...nextSteps(out, situation),
+    ]).split('\n');
+  let lines = withEvents(EVENTS_SHOWN);
+  for (let count = EVENTS_SHOWN - 1; count > 0 && lines.length > maxLines; count--)
+    lines = withEvents(count);
+  const cut = out.style('dim', '… `replab status` shows the rest.');
+  return (lines.length > maxLines ? [...lines.slice(0, maxLines - 1), cut] : lines).join('\n');
 }
 
 /** What a command says last: where things stand now, and the claims when they are what to look at. */
@@ -46,18 +57,23 @@ function paragraphs(blocks: readonly string[][]): string {
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
 }
 
-function overview(out: Output, { state, path, setAside }: Situation): string[] {
+function overview(out: Output, { state, path, folder }: Situation): string[] {
   const { budgets, spent, code } = state;
   const count = (value: number) => value.toLocaleString('en-US');
   const phase = currentPhase(state);
   const revision = code?.revision ? ` at ${code.revision}` : '';
+  const untaken = oneLine(folder?.untakenComments.join(', ') ?? '');
   const rows: [string, string | null | undefined][] = [
     ['Paper', oneLine(state.paper.title)],
     ['Scope', oneLine(state.scope, 300)],
     ['Code', code && oneLine(code.source + revision, 300)],
     ['Agent', oneLine(agentName(state))],
     ['Folder', path],
-    ['Set aside', setAside && `Files of yours were in the lab's way, and are in ${setAside}`],
+    ['Set aside', folder?.setAside && `Files that were in the lab's way are in ${folder.setAside}`],
+    [
+      'Comments',
+      untaken && `Not taken in: ${untaken}. \`replab run\` takes each, or says why not.`,
+    ],
     [
       'Phase',
       phase &&
@@ -103,7 +119,7 @@ function jobs(out: Output, state: Replication): string[] {
   return section(out, 'Jobs', rows);
 }
 
-function activity(out: Output, entries: readonly Entry[]): string[] {
+function activity(out: Output, entries: readonly Entry[], count: number): string[] {
   // Once work has ended, that it started is no news.
   const shown = entries
     .filter(isNews)
@@ -112,17 +128,27 @@ function activity(out: Output, entries: readonly Entry[]): string[] {
         !event.type.endsWith('.started') ||
         event.number === entries.at(-1)?.after.work?.hold?.start,
     )
-    .slice(-EVENTS_SHOWN);
+    .slice(-count);
   const lines = shown.flatMap((entry) =>
     eventLines(out, entry, `  ${localTime(entry.event.time).slice(5, 16)}`),
   );
   return [out.style('bold', 'Activity'), ...lines];
 }
 
-function claims(out: Output, { state, claims: inView }: Situation): string[] {
-  return state.checkpoint?.topic === 'plan'
-    ? claimsBesidePaper(out, inView)
-    : claimsTable(out, inView);
+function claims(out: Output, { state, folder, ...situation }: Situation): string[] {
+  if (state.checkpoint && situation.editedClaims) {
+    return claimsBesidePaper(
+      out,
+      situation.editedClaims,
+      'Claims, with your edits, which count once you approve',
+    );
+  }
+  if (state.checkpoint && folder?.draft && 'problem' in folder.draft) {
+    const problem = `Your edit cannot be approved. ${oneLine(folder.draft.problem, 2000)}`;
+    return [out.style('bold', 'Claims'), out.hang('  ', out.style('yellow', problem))];
+  }
+  const view = state.checkpoint?.topic === 'plan' ? claimsBesidePaper : claimsTable;
+  return view(out, situation.claims);
 }
 
 function deviations(out: Output, state: Replication): string[] {

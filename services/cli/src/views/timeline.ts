@@ -1,8 +1,14 @@
-import { oneLine, type EventType, type PathProblem } from '@replab/contracts';
+import {
+  oneLine,
+  type EventType,
+  type PathProblem,
+  type ReplicationEvent,
+} from '@replab/contracts';
 import { narrate } from '@replab/replication';
 import type { Entry } from '@replab/replication-store';
 import type { Output } from '../terminal.ts';
 
+const LOG_LINES_SHOWN = 3;
 const BOOKKEEPING: readonly EventType[] = [
   'run.requested',
   'session.scheduled',
@@ -38,10 +44,20 @@ export function eventLines(out: Output, { event, before, after }: Entry, prefix:
   const lines = [
     headline,
     ...(detail ? [out.style('dim', oneLine(detail, 600))] : []),
+    ...whyNotRun(event).map((line) => out.style('yellow', oneLine(line, 300))),
     ...warn('Dropped', 'dropped' in data ? data.dropped : []),
     ...warn('Missing', 'missing' in data ? data.missing : []),
     ...warn('No PDF of', 'unrendered' in data ? data.unrendered : []),
     ...warn('In the PDF of', 'flaws' in data ? data.flaws : []),
   ];
   return [out.hang(lead(by), lines.join('\n'))];
+}
+
+/** The first reason why a verification could not measure a claim, and how its log ends. */
+function whyNotRun({ type, data }: ReplicationEvent): string[] {
+  if (type !== 'verification.finished') return [];
+  const reason = data.measurements.find(({ verdict }) => verdict === 'not-run')?.reason;
+  if (reason === undefined) return [];
+  const printed = data.log_tail.split('\n').filter((line) => line.trim() && !line.includes(reason));
+  return [...printed.slice(-LOG_LINES_SHOWN), reason];
 }

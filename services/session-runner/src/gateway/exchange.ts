@@ -51,9 +51,12 @@ export class Exchange {
     } catch (error) {
       if (this.aborter.signal.aborted) return;
       const reason = oneLine(conceal(explain(error) || (errorCode(error) ?? ''), this.key));
-      await this.fail(`The connection to the model's API failed (${reason}).`, {
-        worthRetrying: true,
-      });
+      await this.fail(
+        `The connection to the model's API failed (${reason}). Check the network, and ANTHROPIC_BASE_URL if it is set.`,
+        {
+          worthRetrying: true,
+        },
+      );
     } finally {
       await this.charge();
     }

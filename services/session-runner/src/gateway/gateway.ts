@@ -54,6 +54,8 @@ export interface GatewayOptions {
   hasBudget(): boolean;
   /** Called once for each request that used anything, before its reply ends. */
   record(usage: Usage): Promise<void>;
+  /** Called as the upstream fails. An agent may go on trying for minutes, without a word. */
+  onTrouble?(trouble: Trouble): void;
 }
 
 /** One session's only way to the model. It adds the real key, meters, and holds the budget. */
@@ -101,6 +103,7 @@ export class Gateway implements LoopbackService {
     },
     report: (trouble) => {
       this.upstreamTrouble = trouble;
+      if (trouble) this.options.onTrouble?.(trouble);
     },
   };
 
