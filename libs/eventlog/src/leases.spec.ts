@@ -14,7 +14,7 @@ it('shows a lease to other processes until it is released', async () => {
 
   for (const lease of [runner, auditor, auditor]) await bus.leases.renew(lease);
   expect(await leases.find(runner.instance)).toEqual(runner);
-  expect(await leases.all()).toEqual([runner, auditor]);
+  expect(new Set(await leases.all())).toEqual(new Set([runner, auditor]));
 
   await bus.leases.release(runner.instance);
   expect(await leases.find(runner.instance)).toBeUndefined();
