@@ -4,13 +4,15 @@ import { compile } from './setup/compile.js';
 import { ensureNodeModules } from './setup/node-modules.js';
 import { checkNodeVersion } from './setup/node-version.js';
 import { say, SetupError } from './setup/report.js';
+import { FOR_TESTS } from './setup/requirements.js';
 import { ensureSystemTools } from './setup/system-tools.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
 try {
   checkNodeVersion(root);
-  ensureSystemTools();
+  const forTests = { neededBy: 'The tests', essentials: FOR_TESTS, documentTools: [] };
+  ensureSystemTools(process.argv.includes('--tests') ? forTests : {});
   const installed = ensureNodeModules(root);
   compile(root, { announce: installed });
 } catch (error) {

@@ -66,3 +66,6 @@ export const DOCUMENT_TOOLS =
         resource('fc-list', 'WenQuanYi Micro Hei', 'fonts-wqy-microhei'),
       ]
     : [];
+
+/** The tests render documents, and read the pages back. */
+export const FOR_TESTS = [...ESSENTIALS, ...DOCUMENT_TOOLS, program('pdftotext', 'poppler-utils')];

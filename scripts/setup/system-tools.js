@@ -7,6 +7,7 @@ import { DOCUMENT_TOOLS, ESSENTIALS } from './requirements.js';
 
 /** Installs what the machine lacks. Without an essential it stops; without a document tool it warns. */
 export function ensureSystemTools({
+  neededBy = 'replab',
   essentials = ESSENTIALS,
   documentTools = DOCUMENT_TOOLS,
 } = {}) {
@@ -18,7 +19,7 @@ export function ensureSystemTools({
   const remedy = remedyFor([...lacking, ...lackingForDocuments]);
   if (lacking.length > 0) {
     throw new SetupError(
-      `replab cannot run without ${names(lacking)}. ${obstacle} ${remedy}`,
+      `${neededBy} cannot run without ${names(lacking)}. ${obstacle} ${remedy}`,
       EXIT_MACHINE_LACKS,
     );
   }

@@ -1,6 +1,7 @@
 import { explain, oneLine, Refusal } from '@replab/contracts';
 import type { Replication } from '@replab/replication';
 import type { Command } from 'commander';
+import stringWidth from 'string-width';
 import type { Context } from '../context.ts';
 import { EXIT } from '../exit-codes.ts';
 import { jsonOption, type JsonOption } from '../options.ts';
@@ -37,22 +38,25 @@ export function list(program: Command, context: Context): void {
     );
 }
 
+const SHORTEST_TITLE = 12;
+
+/** The titles get what room is left, if that is worth having. */
 function table(out: Output, states: readonly Replication[]): string[] {
-  const labels = ['NAME', 'STATUS', 'RESULT', 'UPDATED', 'PAPER'];
-  const rows = states.map((state) => [
-    state.name,
-    statusWords(state),
-    state.verification ? verdictWords(out, state.verification.result) : '',
-    localTime(state.updatedAt).slice(0, 10),
-  ]);
-  const [heading = ''] = out.table([
-    [...labels.slice(0, -1), '.'],
-    ...rows.map((row) => [...row, '.']),
-  ]);
-  const room = Math.max(out.width - heading.length, 10);
-  const titled = states.map(({ paper }, index) => [
-    ...(rows[index] ?? []),
-    oneLine(paper.title, Math.min(room, 200)),
-  ]);
-  return out.table([labels.map((label) => out.style('dim', label)), ...titled]);
+  const rows = [
+    ['NAME', 'STATUS', 'RESULT', 'UPDATED'].map((label) => out.style('dim', label)),
+    ...states.map((state) => [
+      state.name,
+      statusWords(state),
+      state.verification ? verdictWords(out, state.verification.result) : '',
+      localTime(state.updatedAt).slice(0, 10),
+    ]),
+  ];
+  const untitled = out.table(rows);
+  const room = out.width - stringWidth(untitled.at(-1) ?? '') - 2;
+  if (room < SHORTEST_TITLE) return untitled;
+  const titles = [
+    out.style('dim', 'PAPER'),
+    ...states.map(({ paper }) => oneLine(paper.title, room)),
+  ];
+  return out.table(rows.map((row, index) => [...row, titles[index] ?? '']));
 }

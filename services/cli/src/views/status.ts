@@ -24,6 +24,11 @@ export function statusView(
   maxLines = Infinity,
 ): string {
   const { state } = situation;
+  const ending = paragraphs(nextSteps(out, situation)).split('\n');
+  // On a small screen, why it stands where it does says the most.
+  const last =
+    ending.length > maxLines / 4 ? ending.slice(0, Math.max(ending.indexOf(''), 1)) : ending;
+  const room = Math.max(maxLines - last.length - 1, 2);
   const withEvents = (count: number) =>
     paragraphs([
       overview(out, situation),
@@ -32,13 +37,14 @@ export function statusView(
       activity(out, entries, count),
       claims(out, situation),
       deviations(out, state),
-      ...nextSteps(out, situation),
     ]).split('\n');
   let lines = withEvents(EVENTS_SHOWN);
-  for (let count = EVENTS_SHOWN - 1; count > 0 && lines.length > maxLines; count--)
+  for (let count = EVENTS_SHOWN - 1; count > 0 && lines.length > room; count--) {
     lines = withEvents(count);
+  }
   const cut = out.style('dim', '… `replab status` shows the rest.');
-  return (lines.length > maxLines ? [...lines.slice(0, maxLines - 1), cut] : lines).join('\n');
+  const body = lines.length > room ? [...lines.slice(0, room - 1), cut] : lines;
+  return [...body, '', ...last].join('\n');
 }
 
 /** What a command says last: where things stand now, and the claims when they are what to look at. */
