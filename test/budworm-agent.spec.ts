@@ -12,7 +12,8 @@ import {
   verdictsMarkdown,
 } from '@replab/evidence';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { openPrintShop, textOf, writeFiles } from './support/documents.ts';
+import { openPrintShop, textOf } from './support/documents.ts';
+import { writeFiles } from './support/folders.ts';
 
 const EXAMPLE = fileURLToPath(new URL('../examples/budworm', import.meta.url));
 const COUNTS = readFileSync(join(EXAMPLE, 'data/counts.csv'), 'utf8');

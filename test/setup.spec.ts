@@ -53,7 +53,10 @@ describe('system tools, for a user who may not install them', () => {
   function asUser(programs, words) {
     const root = project();
     fs.mkdirSync(join(root, 'bin'));
-    for (const name of programs) fs.symlinkSync(locate(name), join(root, 'bin', name));
+    for (const name of programs) {
+      // Set-up only asks whether there is a systemctl, and not every machine has one.
+      fs.symlinkSync(locate(name === 'systemctl' ? 'env' : name), join(root, 'bin', name));
+    }
     const env = { PATH: join(root, 'bin') };
     if (process.getuid() !== 0) return node(root, words, { env });
     // Root's own Node may be in a home that no other user can enter.
@@ -97,14 +100,11 @@ describe('system tools, for a user who may not install them', () => {
     );
   });
 
-  it.runIf(hasApt && fs.existsSync('/usr/bin/systemctl'))(
-    "includes the command that turns off Debian's nats-server service",
-    () => {
-      const words = ensure("{ essentials: [absent('nats-server', 'nats-server')] }");
-      const { stderr } = asUser(['apt-get', 'systemctl'], words);
-      expect(stderr).toMatch(/sudo systemctl disable (--now )?nats-server/);
-    },
-  );
+  it.runIf(hasApt)("includes the command that turns off Debian's nats-server service", () => {
+    const words = ensure("{ essentials: [absent('nats-server', 'nats-server')] }");
+    const { stderr } = asUser(['apt-get', 'systemctl'], words);
+    expect(stderr).toMatch(/sudo systemctl disable (--now )?nats-server/);
+  });
 
   it.runIf(fs.existsSync('/usr/sbin/nats-server'))(
     'is silent when all is there, with nats-server off the PATH',

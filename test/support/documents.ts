@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parseSettings } from '@replab/contracts';
 import { Renderer } from '@replab/documents';
 import { openSandbox } from '@replab/sandbox';
+import { writeFiles } from './folders.ts';
 
 /** A real bubblewrap sandbox, folders to give it, and the real renderer on top. */
 export async function openPrintShop() {
@@ -35,13 +36,6 @@ export async function openPrintShop() {
     });
 
   return { sandbox, folder, render, close: () => rmSync(root, { recursive: true, force: true }) };
-}
-
-export function writeFiles(folder, files) {
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
 }
 
 /** The words on a rendered document's pages, with single spaces between them. */

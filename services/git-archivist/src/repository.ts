@@ -20,7 +20,12 @@ const ISOLATED = {
   GIT_CONFIG_NOSYSTEM: '1',
   LC_ALL: 'C',
 };
-const CONFIG = { 'core.hooksPath': '/dev/null', 'core.ignoreCase': 'false' };
+const CONFIG = {
+  'core.hooksPath': '/dev/null',
+  'core.ignoreCase': 'false',
+  // A larger file is streamed, and not held in memory several times over.
+  'core.bigFileThreshold': '32m',
+};
 
 /** An agent's own .gitattributes must not make git rewrite bytes, or show files as changed. */
 const ATTRIBUTES = '* -text -ident -filter -working-tree-encoding\n';
