@@ -9,7 +9,7 @@ import { EventLog } from './event-log.ts';
 import { Keyring } from './keyring.ts';
 import { LEASE_BUCKET, LEASE_TTL_MS, Leases } from './leases.ts';
 import { LiveStates } from './live-states.ts';
-import { ensureStreams } from './streams.ts';
+import { despiteRace, ensureStreams } from './streams.ts';
 
 /** Everything that services share, over one NATS connection. */
 export interface Bus {
@@ -38,14 +38,16 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
   const connection = await dial(options);
   try {
     const client = jetstream(connection, { timeout: REQUEST_TIMEOUT_MS });
-    const manager = await jetstreamManager(connection, { timeout: REQUEST_TIMEOUT_MS });
+    const manager = await despiteRace(() =>
+      jetstreamManager(connection, { timeout: REQUEST_TIMEOUT_MS }),
+    );
     const buckets = new Kvm(client);
     // Direct gets may be answered by a replica that is behind.
-    const [leases, states] = await Promise.all([
-      buckets.create(LEASE_BUCKET, { ttl: LEASE_TTL_MS, allow_direct: false }),
-      buckets.create('replab-state', { allow_direct: false }),
-      ensureStreams(manager),
-    ]);
+    const bucket = (name: string, ttl?: number) =>
+      despiteRace(() => buckets.create(name, { ttl, allow_direct: false }));
+    const leases = await bucket(LEASE_BUCKET, LEASE_TTL_MS);
+    const states = await bucket('replab-state');
+    await ensureStreams(manager);
     const log = new EventLog(client, manager);
     return {
       log,

@@ -4,11 +4,14 @@ import {
   StorageType,
   type JetStreamManager,
 } from '@nats-io/jetstream';
+import { TimeoutError } from '@nats-io/transport-node';
 
 export const LOG_STREAM = 'REPLAB_LOG';
 export const LOG_PREFIX = 'replab.log';
 export const BLOB_STREAM = 'REPLAB_BLOBS';
 export const BLOB_PREFIX = 'replab.blob';
+
+const SUBJECTS_OVERLAP = 10065;
 
 /** Creates the two streams that hold the whole truth. One that exists is left as its operator set it. */
 export async function ensureStreams(manager: JetStreamManager): Promise<void> {
@@ -17,16 +20,29 @@ export async function ensureStreams(manager: JetStreamManager): Promise<void> {
     // Purging stays possible here, because it is the only way to collect blobs that nothing cites.
     { name: BLOB_STREAM, subjects: [`${BLOB_PREFIX}.*`], deny_purge: false },
   ];
-  await Promise.all(
-    wanted.map(async (stream) => {
+  for (const stream of wanted) {
+    await despiteRace(async () => {
       try {
         await manager.streams.info(stream.name);
       } catch (error) {
         if (!hasApiCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
         await manager.streams.add({ ...stream, storage: StorageType.File, deny_delete: true });
       }
-    }),
-  );
+    });
+  }
+}
+
+/**
+ * Tries a step of the set-up twice. When several processes set up a new 2.9 server at once, it may
+ * tell one that its stream overlaps another's, or leave a request unanswered.
+ */
+export async function despiteRace<Value>(step: () => Promise<Value>): Promise<Value> {
+  try {
+    return await step();
+  } catch (error) {
+    if (!hasApiCode(error, SUBJECTS_OVERLAP) && !(error instanceof TimeoutError)) throw error;
+    return step();
+  }
 }
 
 /** Whether a guarded write lost to another. */
