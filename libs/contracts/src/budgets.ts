@@ -10,14 +10,17 @@ export const Budgets = z.object({
 });
 export type Budgets = z.infer<typeof Budgets>;
 
-/** One model request, as the gateway measured it. */
+/** What a model request used, or a part of that, as the gateway measured it. */
 export const Usage = z.object({
   model: z.string(),
   input_tokens: z.number().int().nonnegative(),
   cache_write_tokens: z.number().int().nonnegative(),
   cache_read_tokens: z.number().int().nonnegative(),
   output_tokens: z.number().int().nonnegative(),
+  /** What is charged to the cost budget. */
   cost_usd: z.number().nonnegative(),
+  /** The model has no price in the settings. Its cost is unknown, and `cost_usd` is a stand-in. */
+  unpriced: z.literal(true).optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 

@@ -20,6 +20,7 @@ export type Commit = z.infer<typeof Commit>;
 
 export const Agent = z.discriminatedUnion('driver', [
   z.object({ driver: z.literal('claude-code') }),
+  z.object({ driver: z.literal('codex') }),
   /** `tree` holds the program, as an executable called `run` and whatever lies beside it. */
   z.object({ driver: z.literal('command'), name: z.string(), tree: Digest }),
 ]);
@@ -44,14 +45,25 @@ export const InterruptionCause = z.enum([
   'stopped',
   /** Its lease ran out: the process or its host died. */
   'lost',
-  /** The machine, the sandbox or the model's API failed. */
+  /** The machine or the sandbox failed, or the model's API did in a way that waiting will not mend. */
   'fault',
+  /** The model's API is down or limits the lab's rate. The lab waits, and tries again by itself. */
+  'outage',
   /** A budget ran out during the session. */
   'budget',
   /** The model's API refused the lab's key, so trying again is pointless. */
   'key-refused',
 ]);
 export type InterruptionCause = z.infer<typeof InterruptionCause>;
+
+/** A place that a sandbox asked the egress proxy for. */
+export const Contact = z.object({
+  host: z.string(),
+  port: z.number().int(),
+  allowed: z.boolean(),
+  connections: Count,
+});
+export type Contact = z.infer<typeof Contact>;
 
 /** `work` is the number of the event that scheduled it; `instance` names the claiming process. */
 const Started = z.object({

@@ -10,6 +10,7 @@ const BLAME_BY_CODE = {
   'name-taken': 'input',
   'wrong-state': 'input',
   'too-large': 'input',
+  'holds-secret': 'input',
   unsupported: 'input',
   'machine-lacks': 'machine',
   'lab-unreachable': 'machine',

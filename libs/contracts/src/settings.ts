@@ -1,46 +1,11 @@
 import { z } from 'zod';
 import { parseComputeBudget, parseCostBudget, parseTokenBudget } from './budgets.ts';
-import { explain, Refusal } from './refusal.ts';
+import { Refusal } from './refusal.ts';
+import { amount, choice, minutes, numeric } from './settings/fields.ts';
+import { NESTED_NETWORK_KEYS, NETWORK_SETTINGS } from './settings/network.ts';
+import { RUNTIME_SETTINGS } from './settings/runtime.ts';
 import { parseToml } from './toml.ts';
 import { describeIssues } from './validation.ts';
-
-function budget(parse: (typed: string) => number) {
-  return z
-    .union([z.string(), z.number()], 'expected a number or text')
-    .transform((typed, context) => {
-      try {
-        return parse(String(typed));
-      } catch (error) {
-        context.addIssue({ code: 'custom', message: explain(error) });
-        return z.NEVER;
-      }
-    });
-}
-
-/** A word from a list, in any case. */
-const choice = <const Word extends string>(words: readonly Word[], fallback: Word) =>
-  z
-    .preprocess(
-      (typed) => (typeof typed === 'string' ? typed.normalize('NFKC').trim().toLowerCase() : typed),
-      z.enum(words),
-    )
-    .prefault(fallback);
-
-/** A number, with or without quotes around it. */
-const numeric = (schema: z.ZodNumber) =>
-  z.preprocess(
-    (typed) => (typeof typed === 'string' && /^\d+(\.\d+)?$/.test(typed) ? Number(typed) : typed),
-    schema,
-  );
-
-/** Node's timers overflow at 24 days. */
-const minutes = (fallback: number) =>
-  numeric(
-    z
-      .number()
-      .positive()
-      .max(20 * 24 * 60),
-  ).default(fallback);
 
 /** US dollars for a million tokens. */
 const Price = z.strictObject({
@@ -51,12 +16,17 @@ const Price = z.strictObject({
 });
 export type Price = z.infer<typeof Price>;
 
+const RoleSettings = z.strictObject({
+  agent: choice(['claude-code', 'codex'], 'claude-code').unwrap().optional(),
+  model: z.string().min(1).optional(),
+});
+
 const TABLES = {
-  sandbox: z.strictObject({
-    runtime: choice(['auto', 'docker', 'podman', 'apptainer', 'bubblewrap'], 'auto'),
-    network: choice(['proxy', 'none', 'direct'], 'proxy'),
-    image: z.string().min(1).default('replab-session:latest'),
-    allow_hosts: z.array(z.string()).default([]),
+  sandbox: z.strictObject({ ...RUNTIME_SETTINGS, ...NETWORK_SETTINGS }),
+  roles: z.strictObject({
+    advisor: RoleSettings.prefault({}),
+    ra: RoleSettings.prefault({}),
+    reviewer: RoleSettings.prefault({}),
   }),
   documents: z.strictObject({ pdf: z.boolean().default(true) }),
   sessions: z.strictObject({
@@ -64,13 +34,17 @@ const TABLES = {
     concurrency: numeric(z.number().int().min(1).max(256)).default(2),
     timeout_minutes: minutes(240),
     idle_minutes: minutes(30),
+    /** A program of the user's may rightly work in silence, so it has no such limit unless given one. */
+    command_idle_minutes: minutes(30).unwrap().optional(),
+    retry_minutes: numeric(z.number().min(0).max(4)).default(4),
+    shared_scratch: z.boolean().default(true),
   }),
   verification: z.strictObject({ timeout_minutes: minutes(120) }),
   jobs: z.strictObject({ timeout_minutes: minutes(24 * 60) }),
   budgets: z.strictObject({
-    tokens: budget(parseTokenBudget).default(5_000_000),
-    compute: budget(parseComputeBudget).default(50),
-    cost: budget(parseCostBudget).optional(),
+    tokens: amount(parseTokenBudget).default(5_000_000),
+    compute: amount(parseComputeBudget).default(50),
+    cost: amount(parseCostBudget).optional(),
   }),
   slurm: z.strictObject({
     host: z.string().min(1),
@@ -87,6 +61,7 @@ const Settings = z.strictObject({
   sandbox: TABLES.sandbox.prefault({}),
   documents: TABLES.documents.prefault({}),
   sessions: TABLES.sessions.prefault({}),
+  roles: TABLES.roles.prefault({}),
   verification: TABLES.verification.prefault({}),
   jobs: TABLES.jobs.prefault({}),
   budgets: TABLES.budgets.prefault({}),
@@ -96,9 +71,9 @@ const Settings = z.strictObject({
 });
 export type Settings = z.infer<typeof Settings>;
 
-const KNOWN_KEYS = [Settings, Price, ...Object.values(TABLES)].flatMap((table) =>
-  Object.keys(table.shape),
-);
+const KNOWN_KEYS = [Settings, Price, RoleSettings, ...Object.values(TABLES)]
+  .flatMap((table) => Object.keys(table.shape))
+  .concat(NESTED_NETWORK_KEYS);
 
 /** Reads `replab.toml`. An empty file gives the defaults. */
 export function parseSettings(

@@ -55,6 +55,7 @@ export class Lab {
       settings: this.settings.sandbox,
       lab: this.home.tag,
       scratch: await this.home.privateFolder('sandboxes'),
+      images: await this.home.privateFolder('images'),
       env: this.env,
     });
     await sandbox.sweep((owner) => this.presence.isAlive(owner));

@@ -86,6 +86,7 @@ export function interrupt(before: Replication, { data, time }: Interrupted): Rep
   if (cause === 'budget' && budgetInTheWay(state) !== undefined) return state;
   switch (cause) {
     case 'budget':
+    case 'outage':
     case 'fault': {
       const reason = `The lab failed ${bounds.faults} times in a row. The last time: ${detail}`;
       return goRound(state, 'faults', { allowed: bounds.faults - 1, reason }, next);

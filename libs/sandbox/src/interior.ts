@@ -56,34 +56,15 @@ export async function furnish(
 
 const NOBODY = 'nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin';
 
-export function environment(
-  spec: RunSpec,
-  runtime: Runtime,
-  proxyPort: number | undefined,
-): Record<string, string> {
+export function environment(spec: RunSpec, runtime: Runtime): Record<string, string> {
   return {
     HOME,
     USER,
     LANG: 'C.UTF-8',
     // Claude Code refuses to work unattended as root unless it is told that it is contained.
     ...(runtime.user.uid === 0 && { IS_SANDBOX: '1' }),
-    ...(proxyPort !== undefined && proxyVariables(proxyPort)),
     ...spec.env,
     PATH: `${spec.env['PATH'] ?? runtime.path}:${LAB_BIN}`,
-  };
-}
-
-/** Programs disagree on the case of these names: curl reads only `http_proxy`. */
-function proxyVariables(port: number): Record<string, string> {
-  const url = `http://127.0.0.1:${port}`;
-  const direct = '127.0.0.1,localhost';
-  return {
-    HTTP_PROXY: url,
-    http_proxy: url,
-    HTTPS_PROXY: url,
-    https_proxy: url,
-    NO_PROXY: direct,
-    no_proxy: direct,
   };
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Refusal, type Settings } from '@replab/contracts';
-import { parseAllowedHost } from './address-rule.ts';
+import { openEgress } from './egress/egress.ts';
 import { openBubblewrap } from './open-bubblewrap.ts';
 import { openDocker } from './open-docker.ts';
 import { sweepRunFolders } from './run-folder.ts';
@@ -14,6 +14,8 @@ export interface SandboxOptions {
   readonly lab: string;
   /** A private folder on a local disk. Each run keeps its /tmp, home and sockets there. */
   readonly scratch: string;
+  /** The folder of unpacked images, for the runtimes that have no store of their own. */
+  readonly images?: string;
   /** Where PATH and DOCKER_HOST are read. Nothing of it enters a sandbox. */
   readonly env?: NodeJS.ProcessEnv;
 }
@@ -29,7 +31,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   }
   const surroundings = {
     scratch: resolve(options.scratch),
-    allowedHosts: options.settings.allow_hosts.map(parseAllowedHost),
+    egress: await openEgress(options.settings, options.env ?? process.env),
   };
   const runtime = await chooseRuntime(options, surroundings);
   return {

@@ -1,12 +1,11 @@
 import { Refusal } from '@replab/contracts';
-import type { AllowedHost } from './address-rule.ts';
+import type { Egress } from './egress/egress.ts';
 import { behindLauncher, environment, furnish } from './interior.ts';
 import { makeRunFolder, removeRunFolder } from './run-folder.ts';
 import type { Runtime } from './runtime.ts';
 import type { RunResult, RunSpec } from './sandbox.ts';
 import { serveOnHostLoopback, serveOnSocket, type StopServing } from './serve.ts';
 
-const FIRST_PROXY_PORT = 3128;
 /** Node's timers fire at once when asked to wait for longer. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 /** Linux starts no program with a longer argument or variable. */
@@ -14,29 +13,28 @@ const MAX_WORD_BYTES = 128 * 1024 - 1;
 
 export interface Surroundings {
   readonly scratch: string;
-  readonly allowedHosts: readonly AllowedHost[];
+  readonly egress: Egress;
 }
 
 /** The part of a run that is the same in every runtime: its files, services and deadline. */
 export async function runIn(
   runtime: Runtime,
-  { scratch, allowedHosts }: Surroundings,
-  spec: RunSpec,
+  { scratch, egress }: Surroundings,
+  asked: RunSpec,
 ): Promise<RunResult> {
-  checkWords(spec);
-  if (spec.signal?.aborted) return { ended: 'aborted', exitCode: null, seconds: 0 };
+  checkWords(asked);
+  if (asked.signal?.aborted) return { ended: 'aborted', exitCode: null, seconds: 0, hosts: [] };
 
-  const folder = await makeRunFolder(scratch, spec.owner);
+  const folder = await makeRunFolder(scratch, asked.owner);
   const stops: StopServing[] = [];
   try {
-    const services = [...(spec.services ?? [])];
-    let proxyPort: number | undefined;
-    if (spec.network === 'proxy') {
-      const { createEgressProxy } = await import('./egress-proxy.ts');
-      proxyPort = FIRST_PROXY_PORT;
-      while (services.some(({ port }) => port === proxyPort)) proxyPort += 1;
-      services.push({ port: proxyPort, accept: createEgressProxy(allowedHosts) });
-    }
+    const passage = await egress.open(asked, folder);
+    const services = [...(asked.services ?? []), ...passage.services];
+    const spec = {
+      ...asked,
+      env: { ...passage.env, ...asked.env },
+      mounts: [...passage.mounts, ...asked.mounts],
+    };
 
     const { mounts, socketFolder } = await furnish(folder, spec, runtime.user);
     const directNetwork = spec.network === 'direct';
@@ -49,11 +47,12 @@ export async function runIn(
 
     const { key, owner, workdir } = spec;
     const command = behindLauncher(spec.command, onHost ? [] : services.map(({ port }) => port));
-    const env = environment(spec, runtime, proxyPort);
+    const env = environment(spec, runtime);
     const launch = { key, owner, workdir, command, env, mounts, directNetwork, folder };
-    return await supervise(spec, (kill, onOutput) =>
+    const result = await supervise(spec, (kill, onOutput) =>
       runtime.execute({ ...launch, kill, onOutput }),
     );
+    return { ...result, hosts: passage.contacts() };
   } finally {
     await Promise.all(stops.map((stop) => stop()));
     await removeRunFolder(folder);
@@ -63,7 +62,7 @@ export async function runIn(
 async function supervise(
   spec: RunSpec,
   execute: (kill: AbortSignal, onOutput: NonNullable<RunSpec['onOutput']>) => Promise<number>,
-): Promise<RunResult> {
+): Promise<Omit<RunResult, 'hosts'>> {
   const killer = new AbortController();
   let cause: 'timed-out' | 'aborted' | { thrown: unknown } | undefined;
   const kill = (because: NonNullable<typeof cause>) => {

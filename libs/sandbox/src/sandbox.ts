@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import type { Contact } from '@replab/contracts';
 
 /** A host folder or file that a sandbox can see. */
 export interface Mount {
@@ -25,6 +26,8 @@ export interface RunSpec {
   readonly mounts: readonly Mount[];
   readonly network: 'none' | 'proxy' | 'direct';
   readonly services?: readonly LoopbackService[];
+  /** Whether it gets the GPUs that the settings name, if they name any. */
+  readonly gpus?: boolean;
   readonly timeoutMs: number;
   /** Kills the sandbox; the run then ends as `aborted`. */
   readonly signal?: AbortSignal;
@@ -36,6 +39,10 @@ export interface RunResult {
   /** As a shell reports it: 127 for no such command, 128 + N for signal N. Null unless it exited. */
   readonly exitCode: number | null;
   readonly seconds: number;
+  /** The memory limit in bytes, if the system killed a process for passing it. */
+  readonly outOfMemory?: number;
+  /** Where it asked the egress proxy to go. */
+  readonly hosts: readonly Contact[];
 }
 
 export interface Sandbox {

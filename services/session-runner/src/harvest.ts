@@ -16,7 +16,7 @@ import {
 } from '@replab/contracts';
 import { parseClaims } from '@replab/evidence';
 import type { Replication } from '@replab/replication';
-import { capture, readFile, readUntrusted } from '@replab/workspace';
+import { readFile, readUntrusted } from '@replab/workspace';
 import { faultsInDeliverables } from './deliverables.ts';
 import { MAX_OUTCOME_BYTES, parseOutcome, type Reported } from './outcome.ts';
 import { isUntouched, type Stage } from './stage.ts';
@@ -55,7 +55,7 @@ export async function harvest(
 
   const { base } = stage;
   const accept = (path: string) => objectionTo(turn.role, path);
-  const captured = await attempt(() => capture(blobs, stage.workspace, { base, accept }));
+  const captured = await attempt(() => stage.workspace.snapshot(blobs, accept));
   let { tree } = captured ?? { tree: base };
   const reported = await attempt(async () =>
     parseOutcome(await readUntrusted(stage.session, 'outcome.json', MAX_OUTCOME_BYTES), turn.step),

@@ -6,18 +6,17 @@ import {
   type PathProblem,
 } from '@replab/contracts';
 import { Interruption, renderPdfs, type Assignment, type Lab } from '@replab/host';
-import { modelBudgetSpent, type Replication } from '@replab/replication';
+import type { Replication } from '@replab/replication';
 import type { Decide } from '@replab/replication-store';
 import { deliverables } from './deliverables.ts';
 import type { Driver } from './driver.ts';
-import { Gateway, upstreamFrom } from './gateway/gateway.ts';
+import { openGateway } from './gateway/open-gateway.ts';
 import { harvest } from './harvest.ts';
 import type { Reported } from './outcome.ts';
 import type { Prompts } from './prompts.ts';
 import { runAgent } from './run-agent.ts';
-import { setStage } from './stage.ts';
+import { setStage, type Stage } from './stage.ts';
 
-export const RUNNER = { actor: 'service:session-runner' } as const;
 const LATEX_CORRECTIONS = 2;
 
 export interface Session {
@@ -30,12 +29,25 @@ export interface Session {
 export async function conductSession(
   lab: Lab,
   assignment: Assignment,
-  { turn, driver, prompts }: Session,
+  session: Session,
+): Promise<Decide> {
+  const { state, folder } = assignment;
+  const stage = await setStage(lab, session.prompts, { state, turn: session.turn, folder });
+  return conductOn(stage, lab, assignment, session).finally(() => stage.workspace.release());
+}
+
+async function conductOn(
+  stage: Stage,
+  lab: Lab,
+  assignment: Assignment,
+  { turn, driver }: Session,
 ): Promise<Decide> {
   const { blobs } = lab.bus;
-  const { state, start, key, folder, signal } = assignment;
-  const stage = await setStage(blobs, prompts, { state, turn, folder });
-  const gateway = openGateway(lab, assignment);
+  const { state, start, key, signal } = assignment;
+  const gateway = openGateway(lab, assignment, state.agent.driver, {
+    onTrouble: ({ detail }) => lab.bus.activity.notify(state.name, detail),
+    onProgress: () => undefined,
+  });
   const run = await runAgent(lab, assignment, { turn, stage, driver, gateway }).finally(() =>
     gateway.close(),
   );
@@ -81,21 +93,4 @@ function latexToCorrect(
   return error && step === 'synthesis' && outcome === 'done' && loops.invalid < LATEX_CORRECTIONS
     ? { outcome: 'invalid', summary: `The report does not compile. ${error.reason}` }
     : undefined;
-}
-
-/** Each request's use is in the log before its reply ends, so a crash never resets a budget. */
-function openGateway(lab: Lab, { state, start }: Assignment): Gateway {
-  let latest = state;
-  return new Gateway({
-    upstream: upstreamFrom(lab.env),
-    prices: lab.settings.prices,
-    hasBudget: () => modelBudgetSpent(latest) === undefined,
-    onTrouble: ({ cause, detail }) => {
-      if (cause === 'fault') lab.bus.activity.notify(state.name, detail);
-    },
-    record: async (usage) => {
-      const metered = { type: 'session.metered', data: { start, usage } } as const;
-      latest = await lab.store.change(state.name, RUNNER, () => metered);
-    },
-  });
 }

@@ -8,12 +8,14 @@ import {
   type EventData,
   type Tree,
 } from '@replab/contracts';
+import type { Lab } from '@replab/host';
 import { stateFile, type Replication } from '@replab/replication';
 import type { Mount } from '@replab/sandbox';
 import { checkout, diffTrees, getTree, putFile } from '@replab/workspace';
 import { brief } from './brief.ts';
 import { deliverables } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
+import { layOutWorkspace, type Workspace } from './files/workspace.ts';
 import { systemPrompt, type Prompts } from './prompts.ts';
 
 type Turn = EventData<'session.scheduled'>;
@@ -22,7 +24,7 @@ const LONG_AGO = new Date('2000-01-01T00:00:00Z');
 
 /** The host folders behind a session's sandbox. */
 export interface Stage {
-  readonly workspace: string;
+  readonly workspace: Workspace;
   readonly session: string;
   /** What the workspace held to begin with. */
   readonly base: Tree;
@@ -33,19 +35,19 @@ export interface Stage {
 
 /** Lays out in `folder` all that a session can see. */
 export async function setStage(
-  blobs: Blobs,
+  lab: Lab,
   prompts: Prompts,
   { state, turn, folder }: { state: Replication; turn: Turn; folder: string },
 ): Promise<Stage> {
+  const { blobs } = lab.bus;
   const hostPath = (inside: string) => join(folder, basename(inside));
-  const [workspace, session] = [hostPath(INSIDE.workspace), hostPath(INSIDE.session)];
+  const session = hostPath(INSIDE.session);
   const now = await getTree(blobs, state.tree);
   const base = new Map([...now, [LAYOUT.state, await putFile(blobs, stateFile(state))]]);
-  await checkout(blobs, base, workspace);
+  const workspace = await layOutWorkspace(lab, { state, role: turn.role, base, folder });
   const outdated = await outdatedDocuments(blobs, state, turn, now);
-  for (const path of outdated) await lutimes(join(workspace, path), LONG_AGO, LONG_AGO);
+  for (const path of outdated) await lutimes(join(workspace.folder, path), LONG_AGO, LONG_AGO);
   await checkout(blobs, prompts.tree, hostPath(INSIDE.prompts));
-  await mkdir(hostPath(INSIDE.scratch));
   await mkdir(session);
 
   const lastLeft = state.sessions.findLast(({ role }) => role === turn.role)?.tree;
@@ -61,15 +63,18 @@ export async function setStage(
     await writeFile(join(session, basename(path)), text);
   }
 
-  const mounts = [INSIDE.workspace, INSIDE.session, INSIDE.scratch, INSIDE.prompts].map(
-    (target) => ({ source: hostPath(target), target, writable: target !== INSIDE.prompts }),
-  );
+  const mounts = [
+    { source: workspace.folder, target: INSIDE.workspace, writable: true },
+    { source: workspace.scratch, target: INSIDE.scratch, writable: true },
+    { source: session, target: INSIDE.session, writable: true },
+    { source: hostPath(INSIDE.prompts), target: INSIDE.prompts, writable: false },
+  ];
   return { workspace, session, base, outdated, mounts };
 }
 
 /** By its date and not its bytes, because a judgement may rightly be given again in the same words. */
 export async function isUntouched({ workspace }: Stage, path: string): Promise<boolean> {
-  const found = await lstat(join(workspace, path)).catch(() => undefined);
+  const found = await lstat(join(workspace.folder, path)).catch(() => undefined);
   return found?.mtimeMs === LONG_AGO.getTime();
 }
 

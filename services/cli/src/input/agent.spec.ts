@@ -29,7 +29,6 @@ it('a folder is stored with what lies beside its "run", but not its history', as
 });
 
 it.each([
-  ['codex', /not supported yet/],
   ['claude_code', /did you mean "claude-code"/],
   ['./agent.sh', /is not an agent/],
   ['command:', /empty path/],

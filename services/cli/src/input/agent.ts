@@ -17,10 +17,7 @@ export async function readAgent(blobs: Blobs, typed: string): Promise<Agent> {
     return { driver: 'command', name: oneLine(given.name), tree: await putTree(blobs, tree) };
   }
   const name = typed.trim().toLowerCase();
-  if (name === 'claude-code') return { driver: 'claude-code' };
-  if (name === 'codex') {
-    throw new Refusal('unsupported', 'The codex agent is not supported yet.', CHOICES);
-  }
+  if (name === 'claude-code' || name === 'codex') return { driver: name };
   const hint = nearest(name, ['claude-code']) ? ' (did you mean "claude-code"?)' : '';
   throw new Refusal('bad-input', `"${oneLine(typed, 80)}" is not an agent${hint}.`, CHOICES);
 }

@@ -4,8 +4,10 @@ import { parseJson } from './wire.ts';
 
 /** Why a session could not use the model, through no fault of its agent. */
 export interface Trouble {
-  readonly cause: 'budget' | 'key-refused' | 'fault';
+  readonly cause: 'budget' | 'key-refused' | 'outage' | 'fault';
   readonly detail: string;
+  /** In an outage, how long the upstream asked to be left alone. */
+  readonly retryAfterMs?: number | undefined;
 }
 
 const ApiError = z.object({ error: z.object({ message: z.string() }) });

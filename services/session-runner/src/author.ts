@@ -1,0 +1,1 @@
+export const RUNNER = { actor: 'service:session-runner' } as const;
