@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ownerOf } from '@replab/contracts';
+import { ownerOf, Refusal } from '@replab/contracts';
 import { describe, expect, it } from 'vitest';
 import { folderWith, textsOf, writeFiles } from '../../../test/support/folders.ts';
 import { refusalOf } from '../../../test/support/refusals.ts';
@@ -101,6 +101,23 @@ describe('a capture', () => {
     );
     expect(files).toEqual({ a: 'old' });
     expect(dropped).toEqual([{ path: 'a', reason: expect.stringContaining('1 GiB') }]);
+  });
+
+  it('drops a file or link that the store refuses for a secret, and keeps what was there', async () => {
+    const [blobs, folder] = [new MemoryBlobs(), folderWith({ edited: 'old' })];
+    const { tree: base } = await capture(blobs, folder);
+    const large = 'token'.repeat(500_000);
+    writeFiles(folder, { edited: 'token', large, link: { link: 'token' }, kept: '1' });
+    const put = async (content) => {
+      const stored = await blobs.put(content);
+      if (!Buffer.from(blobs.contents.get(stored.digest)).includes('token')) return stored;
+      throw new Refusal('holds-secret', 'it holds a token', 'Take it out.');
+    };
+    const { tree, dropped } = await capture({ put }, folder, { base });
+    expect(textsOf(blobs, tree)).toEqual({ edited: 'old', kept: '1' });
+    expect(dropped).toEqual(
+      ['edited', 'large', 'link'].map((path) => ({ path, reason: 'it holds a token' })),
+    );
   });
 
   it('of a missing folder fails, and does not pass for the removal of every file', async () => {

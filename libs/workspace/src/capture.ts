@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import {
   applyChanges,
   encodeText,
+  isRefusal,
   isWithin,
   oneLine,
   parentsOf,
@@ -87,11 +88,16 @@ export async function capture(
       dropped.set(path, objection ?? UNREADABLE);
       return;
     }
-    const { digest, size } = stored.has(entry.digest)
-      ? entry
-      : await upload(blobs, join(folder, path), entry);
-    stored.add(digest);
-    changes.set(path, { mode: entry.mode, digest, size });
+    try {
+      const { digest, size } = stored.has(entry.digest)
+        ? entry
+        : await upload(blobs, join(folder, path), entry);
+      stored.add(digest);
+      changes.set(path, { mode: entry.mode, digest, size });
+    } catch (error) {
+      if (!isRefusal(error, 'holds-secret')) throw error;
+      dropped.set(path, error.message);
+    }
   });
 
   const tree = new Map([...applyChanges(base, changes)].sort(byPath));
