@@ -2,3 +2,5 @@ export { openSandbox, type SandboxOptions } from './open-sandbox.ts';
 export { OutputBuffer } from './output-buffer.ts';
 export type * from './sandbox.ts';
 export { SCRIPT_HEAD_BYTES, scriptCommand } from './script-command.ts';
+export { connectEngine, type Engine, type EngineName } from './runtimes/connect-engine.ts';
+export { findApptainer } from './runtimes/find-apptainer.ts';

@@ -1,0 +1,46 @@
+import { writeFile } from 'node:fs/promises';
+import { skipping } from './machine.ts';
+import { startEngine, whyNoEngine } from './private-engine.ts';
+
+/** Why a suite must skip Podman here, which it also prints. In CI nothing may skip, so it throws. */
+export function podmanUnavailable(): string | undefined {
+  return skipping('Podman', whyNoEngine('podman', 'podman runc'));
+}
+
+/** A private service with the test image. `host` is for CONTAINER_HOST. */
+export function startPodman() {
+  return startEngine(async (folder, host) => ({
+    command: ['podman', 'system', 'service', '--time=0', host],
+    env: await podmanSettings(folder),
+  }));
+}
+
+/** The variables that keep all of Podman's state in `folder`, and let it do without systemd. */
+export async function podmanSettings(folder: string) {
+  const env = {
+    CONTAINERS_CONF: `${folder}/containers.conf`,
+    CONTAINERS_STORAGE_CONF: `${folder}/storage.conf`,
+  };
+  await writeFile(
+    env.CONTAINERS_CONF,
+    `[containers]
+    # Podman's own are higher than a machine inside a sandbox may be allowed.
+    default_ulimits = ["nofile=4096:4096", "nproc=16384:16384"]
+    [network]
+    network_config_dir = "${folder}/networks"
+    [engine]
+    runtime = "runc"
+    cgroup_manager = "cgroupfs"
+    events_logger = "file"
+    lock_type = "file"
+    tmp_dir = "${folder}/tmp"`,
+  );
+  await writeFile(
+    env.CONTAINERS_STORAGE_CONF,
+    `[storage]
+    driver = "vfs"
+    graphroot = "${folder}/data"
+    runroot = "${folder}/run"`,
+  );
+  return env;
+}
