@@ -37,3 +37,10 @@ export interface Driver {
   launch(role: Role): Launch;
   read(line: string): Sign;
 }
+
+/** A part of a transcript, for a person to read. The text is as the agent or its tools wrote it. */
+export interface Said {
+  /** The agent's words, a tool call, a tool's output, or a remark such as the final error. */
+  readonly kind: 'text' | 'call' | 'result' | 'note';
+  readonly text: string;
+}

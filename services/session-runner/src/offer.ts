@@ -1,6 +1,6 @@
 import { Refusal, type Agent } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import { findClaudeCode } from './drivers/claude-code-binary.ts';
+import { findClaudeCode } from './drivers/binaries.ts';
 import { upstreamFrom } from './gateway/upstream.ts';
 
 /** How a runner's lease says that it can run agents of a kind. */

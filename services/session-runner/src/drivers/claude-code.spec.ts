@@ -13,7 +13,7 @@ import {
 import manifest from '../../package.json' with { type: 'json' };
 import { INSIDE, type Launch } from '../driver.ts';
 import { Gateway } from '../gateway/gateway.ts';
-import { findClaudeCode } from './claude-code-binary.ts';
+import { findClaudeCode } from './binaries.ts';
 import { claudeCode } from './claude-code.ts';
 
 const call = (name: string, input: object): Reply => ({ tools: [{ name, input }] });

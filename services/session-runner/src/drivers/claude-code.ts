@@ -1,6 +1,6 @@
 import type { Role } from '@replab/contracts';
 import { INSIDE, type Driver } from '../driver.ts';
-import { findClaudeCode } from './claude-code-binary.ts';
+import { findClaudeCode } from './binaries.ts';
 import { readClaudeCodeLine } from './claude-code-output.ts';
 
 const PROGRAM = `${INSIDE.agent}/claude`;
