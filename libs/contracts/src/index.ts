@@ -6,6 +6,7 @@ export * from './events.ts';
 export * from './layout.ts';
 export * from './refusal.ts';
 export * from './settings.ts';
+export { MIRROR_NAMES, type MirrorName } from './settings/network.ts';
 export * from './text.ts';
 export * from './toml.ts';
 export * from './tree.ts';

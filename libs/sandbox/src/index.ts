@@ -4,3 +4,5 @@ export type * from './sandbox.ts';
 export { SCRIPT_HEAD_BYTES, scriptCommand } from './script-command.ts';
 export { connectEngine, type Engine, type EngineName } from './runtimes/connect-engine.ts';
 export { findApptainer } from './runtimes/find-apptainer.ts';
+export { withCredentials, type Endpoint } from './egress/site/endpoint.ts';
+export { describeSite, readSite, type Site } from './egress/site/site.ts';
