@@ -6,9 +6,13 @@ import { encodeText } from './text.ts';
 const FileMode = z.enum(['file', 'executable', 'symlink']);
 export type FileMode = z.infer<typeof FileMode>;
 
-/** A symlink's blob holds its target. */
+/** A symlink's blob holds its target. The optional members concern a commit's copy in git alone. */
 export interface TreeEntry extends StoredBlob {
   readonly mode: FileMode;
+  /** git holds a Git LFS pointer in place of the bytes. */
+  readonly pointer?: true | undefined;
+  /** git holds this text after the bytes: the lab's own lines in a .gitattributes. */
+  readonly appended?: string | undefined;
 }
 
 /** A folder's files by their relative, slash-separated paths. */
@@ -20,16 +24,21 @@ const MAX_NAME_BYTES = 255;
 /** Whether a path stays inside its folder, clear of git's own, and can be written anywhere. */
 export function isTreePath(path: string): boolean {
   return (
-    encodeText(path).length <= MAX_PATH_BYTES &&
+    fitsIn(path, MAX_PATH_BYTES) &&
     !/[\p{Cc}\p{Cs}\uFFFD\\]/u.test(path) &&
     path.split('/').every(
       (name) =>
         !/^\.{0,2}$/.test(name) &&
         // Windows and macOS take each of these spellings for ".git".
         !/^(\.git|git~1)[. ]*(:.*)?$/i.test(name.replace(/\p{Cf}/gu, '')) &&
-        encodeText(name).length <= MAX_NAME_BYTES,
+        fitsIn(name, MAX_NAME_BYTES),
     )
   );
+}
+
+/** A code unit takes three bytes at most, so few paths need to be encoded. */
+function fitsIn(text: string, maxBytes: number): boolean {
+  return text.length * 3 <= maxBytes || encodeText(text).length <= maxBytes;
 }
 
 const Manifest = z.object({
@@ -39,6 +48,8 @@ const Manifest = z.object({
       mode: FileMode,
       digest: Digest,
       size: z.number().int().nonnegative(),
+      pointer: z.literal(true).optional(),
+      appended: z.string().optional(),
     }),
   ),
 });
@@ -47,7 +58,9 @@ const Manifest = z.object({
 export function encodeTree(tree: Tree): Uint8Array {
   const files = [...tree]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([path, { mode, digest, size }]) => ({ path, mode, digest, size }));
+    .map(([path, { mode, digest, size, pointer, appended }]) => {
+      return { path, mode, digest, size, pointer, appended };
+    });
   return encodeText(JSON.stringify({ files }));
 }
 
@@ -70,7 +83,11 @@ export function decodeTree(bytes: Uint8Array): Tree {
 
 /** "a/b/c" gives "a" and "a/b". */
 export function parentsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+  const parents = [];
+  for (let slash = path.indexOf('/'); slash !== -1; slash = path.indexOf('/', slash + 1)) {
+    parents.push(path.slice(0, slash));
+  }
+  return parents;
 }
 
 /** Whether a path is one of those places, or lies under one. "." is the top. */
@@ -83,6 +100,7 @@ export function changesBetween(before: Tree, after: Tree): TreeChanges {
   return new Map(changedPaths(before, after).map((path) => [path, after.get(path) ?? null]));
 }
 
+/** Whether two entries are the same file, however git holds it. */
 export function sameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
   return a?.digest === b?.digest && a?.mode === b?.mode;
 }

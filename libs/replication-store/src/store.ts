@@ -1,5 +1,4 @@
 import {
-  applyChanges,
   encodeText,
   EVENT_DATA,
   EVENT_TYPE_PREFIX,
@@ -18,7 +17,7 @@ import {
 } from '@replab/contracts';
 import type { Bus, Signer } from '@replab/eventlog';
 import { commitText, evolve, objectTo, stateFile, type Replication } from '@replab/replication';
-import { getTree, putTree } from '@replab/workspace';
+import { commitTree } from '@replab/workspace';
 import { LRUCache } from 'lru-cache';
 import { Reader } from './reader.ts';
 
@@ -144,13 +143,7 @@ export class ReplicationStore {
     const tree =
       state && !changes?.size
         ? state.tree
-        : await putTree(
-            blobs,
-            applyChanges(
-              state ? await getTree(blobs, state.tree) : new Map(),
-              changes ?? new Map(),
-            ),
-          );
+        : await commitTree(blobs, state?.tree, changes ?? new Map());
     // The state file shows the state after this event, in which its own digest plays no part.
     const draft = { tree, state: tree, ...commitText(state, decision, actor) };
     const text = stateFile(evolve(state, eventWith(draft)));

@@ -9,6 +9,9 @@ export const MAX_TREE_LEVELS = 64;
 /** The list of dropped paths rides in an event, so the rest are only counted. */
 export const MAX_DROPPED_LISTED = 50;
 
+/** From this size on, git holds a Git LFS pointer in place of a file. */
+export const LARGE_FILE_BYTES = 10 * 1024 ** 2;
+
 const REMEDY = 'Keep downloads and intermediate files out of it, or pack small files together.';
 
 /** Refuses a tree of that many files and bytes if it is past the limits. */

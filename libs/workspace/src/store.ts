@@ -12,6 +12,11 @@ import {
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
+import { LRUCache } from 'lru-cache';
+import { MAX_TREE_FILES } from './limits.ts';
+
+/** A session asks for the same few trees again and again, and a large one is slow to check. */
+const recentTrees = new WeakMap<Blobs, LRUCache<Digest, Tree>>();
 
 export function digestOf(bytes: Uint8Array): Digest {
   return createHash('sha256').update(bytes).digest('hex');
@@ -31,7 +36,17 @@ export async function putTree(blobs: Blobs, tree: Tree): Promise<Digest> {
 }
 
 export async function getTree(blobs: Blobs, digest: Digest): Promise<Tree> {
-  return decodeTree(await blobs.get(digest));
+  const recent =
+    recentTrees.get(blobs) ??
+    new LRUCache<Digest, Tree>({
+      max: 4,
+      maxSize: 2 * MAX_TREE_FILES,
+      sizeCalculation: ({ size }) => size + 1,
+    });
+  recentTrees.set(blobs, recent);
+  const tree = recent.get(digest) ?? decodeTree(await blobs.get(digest));
+  recent.set(digest, tree);
+  return tree;
 }
 
 export async function putFile(

@@ -1,16 +1,14 @@
-import {
-  changedPaths,
-  LAYOUT,
-  type Blobs,
-  type FileMode,
-  type Tree,
-  type TreeEntry,
-} from '@replab/contracts';
+import { buffer } from 'node:stream/consumers';
+import { LAYOUT, type Blobs, type FileMode, type Tree, type TreeEntry } from '@replab/contracts';
 import type { DatedCommit } from '@replab/replication';
-import { getTree } from '@replab/workspace';
+import { getTree, MAX_BUFFERED_BYTES } from '@replab/workspace';
+import { pMapIterable } from 'p-map';
+import { asCommitted, changedInGit, fileOf, type CommittedFile } from './committed-file.ts';
 
 /** Where the lab's commits go. `main` follows it, but a human may move `main`. */
 export const LOG_REF = 'refs/replab/log';
+
+const FILES_AHEAD = 32;
 
 const GIT_MODES: Record<FileMode, string> = {
   file: '100644',
@@ -43,28 +41,32 @@ export async function* fastImportStream(
     yield `data ${Buffer.byteLength(commit.message)}\n${commit.message}\n`;
 
     const after = await getTree(blobs, commit.tree);
-    const changed = changedPaths(before, after);
+    const changed = changedInGit(before, after);
     // Removals go first, because a file may take the place of a folder.
     for (const path of changed) if (!after.has(path)) yield `D ${quoted(path)}\n`;
-    for (const path of changed) {
-      const entry = after.get(path);
-      if (entry) yield* file(path, entry, blobs.stream(entry.digest));
-    }
-    const state = await blobs.get(commit.state);
-    yield* file(LAYOUT.state, { mode: 'file', size: state.length }, [state]);
+    const files = pMapIterable(changed, (path) => fetchAhead(blobs, path, after.get(path)), {
+      concurrency: FILES_AHEAD,
+    });
+    for await (const commands of files) yield* commands;
+    yield* modify(LAYOUT.state, fileOf('file', await blobs.get(commit.state)));
     before = after;
   }
   yield 'done\n';
 }
 
-async function* file(
-  path: string,
-  { mode, size }: Pick<TreeEntry, 'mode' | 'size'>,
-  content: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-): AsyncGenerator<string | Uint8Array> {
+/** A small file's commands are ready in one piece by its turn. A large one is streamed then. */
+async function fetchAhead(blobs: Blobs, path: string, entry: TreeEntry | undefined) {
+  if (!entry) return [];
+  const file = await asCommitted(blobs, entry);
+  const commands = modify(path, file);
+  return file.size > MAX_BUFFERED_BYTES ? commands : [await buffer(commands)];
+}
+
+async function* modify(path: string, file: CommittedFile): AsyncGenerator<string | Uint8Array> {
+  const { mode, size } = file;
   yield `M ${GIT_MODES[mode]} inline ${quoted(path)}\ndata ${size}\n`;
   let left = size;
-  for await (const chunk of content) {
+  for await (const chunk of file.content()) {
     left -= chunk.length;
     // git would read what is over as commands.
     if (left < 0) break;

@@ -11,6 +11,8 @@ const Progress = z.object({
   imported: z.object({ event: EventNumber, state: z.string(), id: z.string() }),
   /** What the files and `main` show. It is behind `imported` only while they are being updated. */
   shown: EventNumber,
+  /** What the files show of those that git holds as pointers. Absent until there is one. */
+  largeFiles: z.enum(['bytes', 'pointers']).optional(),
 });
 export type Progress = z.infer<typeof Progress>;
 

@@ -14,6 +14,8 @@ import { COMMENTS } from './comment-files.ts';
 import { CommentIntake } from './comment-intake.ts';
 import { fastImportStream } from './fast-import.ts';
 import { withFolderLock } from './folder-lock.ts';
+import { GitLfs } from './git-lfs.ts';
+import { LACKS_GIT_LFS, prepareLargeFiles } from './large-files.ts';
 import { loadProgress, saveProgress, type Progress } from './progress.ts';
 import { Repository } from './repository.ts';
 import { WorkingTree } from './working-tree.ts';
@@ -30,6 +32,7 @@ export interface Synced {
 export class ProjectFolder {
   private readonly path: string;
   private readonly repository: Repository;
+  private readonly lfs: GitLfs;
   private readonly files: WorkingTree;
   private readonly comments: CommentIntake;
 
@@ -41,7 +44,8 @@ export class ProjectFolder {
   ) {
     this.path = lab.home.project(name);
     this.repository = new Repository(this.path, lab.env);
-    this.files = new WorkingTree(this.path, lab.bus.blobs, tell);
+    this.lfs = new GitLfs(this.repository, lab.bus.blobs);
+    this.files = new WorkingTree(this.path, lab.bus.blobs, this.lfs, tell);
     this.comments = new CommentIntake(lab, tell);
   }
 
@@ -116,6 +120,7 @@ export class ProjectFolder {
     const next = {
       imported: { event: last.number, state: last.state, id },
       shown: progress?.shown ?? 0,
+      largeFiles: progress?.largeFiles,
     };
     await saveProgress(this.repository.gitFolder, next);
     return this.show(state, next);
@@ -132,14 +137,25 @@ export class ProjectFolder {
   private async show(state: Replication, progress: Progress): Promise<Progress> {
     const { imported, shown } = progress;
     if (shown === imported.event) return progress;
+    const largeFiles = await prepareLargeFiles(
+      this.lab.bus.blobs,
+      this.lfs,
+      state.commits,
+      progress,
+    );
+    const [asBytes, afresh] = [largeFiles === 'bytes', largeFiles !== progress.largeFiles];
+    await this.repository.setAttributes({ filters: asBytes });
     const branch = await this.repository.moveMain(imported.id);
     if (branch) this.tell(`Your commits on main are now on the branch ${branch}.`);
-    if (await this.repository.isOnMain()) {
-      const after = await this.treeAt(state, imported.event);
-      await this.files.update(await this.treeAt(state, shown), after, imported.event);
-      await this.repository.resetIndex();
-    }
     const done = { ...progress, shown: imported.event };
+    if (await this.repository.isOnMain()) {
+      const before = await this.treeAt(state, shown);
+      const after = await this.treeAt(state, imported.event);
+      await this.files.update(before, after, { event: imported.event, asBytes, afresh });
+      await this.repository.resetIndex({ afresh });
+      if (afresh && !asBytes) this.tell(LACKS_GIT_LFS);
+      done.largeFiles = largeFiles;
+    }
     await saveProgress(this.repository.gitFolder, done);
     return done;
   }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { errorCode, explain, LAYOUT, oneLine, Refusal } from '@replab/contracts';
+import { writeAtomically } from '@replab/workspace';
 import { simpleGit } from 'simple-git';
 import { LOG_REF } from './fast-import.ts';
 
@@ -28,16 +29,16 @@ const CONFIG = {
 };
 
 /** An agent's own .gitattributes must not make git rewrite bytes, or show files as changed. */
-const ATTRIBUTES = '* -text -ident -filter -working-tree-encoding\n';
+const ATTRIBUTES = '* -text -ident -working-tree-encoding';
 
 /** The git side of a project's folder. It never touches the files that a human sees. */
 export class Repository {
   readonly gitFolder: string;
-  private readonly env: Record<string, string | undefined>;
+  readonly env: Record<string, string | undefined>;
   private readonly config = Object.entries(CONFIG).map((pair) => pair.join('='));
 
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     env: NodeJS.ProcessEnv,
   ) {
     this.gitFolder = join(folder, '.git');
@@ -50,8 +51,14 @@ export class Repository {
     await this.git('init', '--quiet', '--initial-branch=main', '--object-format=sha1');
     const info = join(this.gitFolder, 'info');
     await mkdir(info, { recursive: true });
-    await writeFile(join(info, 'attributes'), ATTRIBUTES);
     await writeFile(join(info, 'exclude'), `/${LAYOUT.setAside}/\n`, { flag: 'a' });
+  }
+
+  /** With `filters`, each commit's own .gitattributes say which files go through git-lfs. */
+  async setAttributes({ filters }: { filters: boolean }): Promise<void> {
+    const line = `${ATTRIBUTES}${filters ? '' : ' -filter'}\n`;
+    await mkdir(join(this.gitFolder, 'info'), { recursive: true });
+    await writeAtomically(join(this.gitFolder, 'info', 'attributes'), line);
   }
 
   /** A git that is killed leaves its lock files, and every later one stops at them. */
@@ -90,9 +97,12 @@ export class Repository {
     return branch;
   }
 
-  /** Makes the index that of `main`. The state file has yet to catch up with it. */
-  async resetIndex(): Promise<void> {
-    await this.git('read-tree', '--reset', '-i', MAIN);
+  /**
+   * Makes the index that of `main`. The state file has yet to catch up with it. `afresh` forgets the
+   * files' sizes: git takes one of another size for changed, even a pointer that became its bytes.
+   */
+  async resetIndex({ afresh }: { afresh: boolean }): Promise<void> {
+    await this.git('read-tree', ...(afresh ? [] : ['--reset', '-i']), MAIN);
     await this.overlookStateFile(true);
   }
 
@@ -133,6 +143,15 @@ export class Repository {
     return [...new Set([...changed, ...added, ...planned])];
   }
 
+  failure(cause: unknown): Refusal {
+    const said = explain(cause);
+    return new Refusal(
+      'work-failed',
+      `git failed in ${this.folder}: ${oneLine(said.trim().split('\n')[0] ?? '', 300)}`,
+      'If no other git is at work there and the disk has room, move the folder away and run `replab rebuild`.',
+    );
+  }
+
   /** Empty if there is no such ref. */
   private async resolve(ref: string): Promise<string> {
     return (await this.git('for-each-ref', '--format=%(objectname)', ref)).trim();
@@ -140,14 +159,6 @@ export class Repository {
 
   private async paths(...words: string[]): Promise<string[]> {
     return (await this.git(...words)).split('\0').filter((path) => path && path !== LAYOUT.state);
-  }
-
-  private failure(said: string): Refusal {
-    return new Refusal(
-      'work-failed',
-      `git failed in ${this.folder}: ${oneLine(said.trim().split('\n')[0] ?? '', 300)}`,
-      'If no other git is at work there and the disk has room, move the folder away and run `replab rebuild`.',
-    );
   }
 
   private git(...words: string[]): Promise<string> {
@@ -160,7 +171,7 @@ export class Repository {
       completion: { onClose: true, onExit: false },
     }).env(this.env);
     return git.raw(words).catch((error: unknown) => {
-      throw this.failure(explain(error));
+      throw this.failure(error);
     });
   }
 }

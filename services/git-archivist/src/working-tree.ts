@@ -1,10 +1,8 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, type Stats } from 'node:fs';
-import { lstat, mkdir, readlink, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync, type Stats } from 'node:fs';
+import * as fs from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import {
-  changedPaths,
   errorCode,
   LAYOUT,
   parentsOf,
@@ -12,8 +10,19 @@ import {
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
-import { digestOf } from '@replab/workspace';
+import { digestOf, forEachBounded } from '@replab/workspace';
 import { COMMENTS } from './comment-files.ts';
+import { asCommitted, changedInGit, fileOf } from './committed-file.ts';
+import { digestOfFile, type GitLfs } from './git-lfs.ts';
+
+export interface Update {
+  /** It names the folder for what is set aside. */
+  readonly event: number;
+  /** Whether large files show as their bytes, and not as pointers. */
+  readonly asBytes: boolean;
+  /** Whether that is new, so that even unchanged large files are looked at. */
+  readonly afresh: boolean;
+}
 
 /**
  * The files that a human sees. Each is replaced whole, an update that was cut short can be run
@@ -26,32 +35,33 @@ export class WorkingTree {
   constructor(
     private readonly folder: string,
     private readonly blobs: Blobs,
+    private readonly lfs: GitLfs,
     private readonly tell: (message: string) => void,
   ) {
     this.incoming = join(folder, '.git', 'replab-incoming');
   }
 
-  /** `event` names the folder for what is set aside. */
-  async update(before: Tree, after: Tree, event: number): Promise<void> {
-    const changed = changedPaths(before, after);
+  async update(before: Tree, after: Tree, update: Update): Promise<void> {
+    await this.clearIncoming();
+    const changed = changedInGit(before, after);
     for (const path of changed.filter((gone) => !after.has(gone))) {
-      if (await this.holds(path, before.get(path))) await this.remove(path);
+      if (await this.isOurs(path, before.get(path))) await this.remove(path);
     }
-    for (const path of changed) {
-      const entry = after.get(path);
-      if (!entry) continue;
-      for (const parent of parentsOf(path)) await this.makeFolder(parent, event);
-      const found = await this.inspect(path);
-      if (found && (await this.holds(path, entry))) {
-        if (isExecutable(found) === (entry.mode === 'executable')) continue;
-      } else if (found && !(await this.holds(path, before.get(path)))) {
-        // A comment that was saved again since it was taken in is about to be taken in again.
-        if (found.isFile() && path.startsWith(`${COMMENTS}/`)) continue;
-        await this.setAside(path, event);
-      }
-      await this.write(path, entry);
+    const due = new Set(changed);
+    const wanted = [...after].filter(
+      ([path, { pointer }]) => due.has(path) || (update.afresh && pointer),
+    );
+    for (const parent of new Set(wanted.flatMap(([path]) => parentsOf(path)))) {
+      await this.makeFolder(parent, update.event);
     }
-    await this.makeFolder(COMMENTS, event);
+    // git-lfs may have pruned an object, and they are fetched one at a time.
+    for (const [, entry] of wanted)
+      if (entry.pointer && update.asBytes) await this.lfs.fetch(entry);
+    await forEachBounded(wanted, async ([path, entry]) => {
+      if (await this.makeWay(path, before.get(path), entry, update))
+        await this.write(path, entry, update);
+    });
+    await this.makeFolder(COMMENTS, update.event);
   }
 
   /** Sets aside those of the paths that exist. A comment stays, and is taken in again. */
@@ -62,35 +72,64 @@ export class WorkingTree {
   }
 
   hasStateFile(content: Uint8Array): Promise<boolean> {
-    return this.holds(LAYOUT.state, {
-      mode: 'file',
-      size: content.length,
-      digest: digestOf(content),
-    });
+    return this.holds(LAYOUT.state, fileOf('file', content));
   }
 
   async writeStateFile(content: Uint8Array): Promise<void> {
-    await rm(this.incoming, { force: true });
-    await writeFile(this.incoming, content);
-    await rename(this.incoming, join(this.folder, LAYOUT.state));
+    await this.clearIncoming();
+    await this.replace(LAYOUT.state, (incoming) => fs.writeFile(incoming, content));
   }
 
-  private async write(path: string, { mode, digest }: TreeEntry): Promise<void> {
-    await rm(this.incoming, { force: true });
-    if (mode === 'symlink') {
-      await symlink(Buffer.from(await this.blobs.get(digest)), this.incoming);
-    } else {
-      const permissions = mode === 'executable' ? 0o777 : 0o666;
-      await writeFile(this.incoming, this.blobs.stream(digest), { mode: permissions });
-    }
-    await rename(this.incoming, join(this.folder, path));
+  /** Sets aside what a human has at that path. False if nothing is to be written there. */
+  private async makeWay(
+    path: string,
+    old: TreeEntry | undefined,
+    entry: TreeEntry,
+    { asBytes, event }: Update,
+  ): Promise<boolean> {
+    const found = await this.inspect(path);
+    if (!found) return true;
+    const shown = entry.pointer && asBytes ? entry : await asCommitted(this.blobs, entry);
+    if (await this.holds(path, shown)) return isExecutable(found) !== (entry.mode === 'executable');
+    if ((await this.isOurs(path, old)) || (await this.isOurs(path, entry))) return true;
+    // A comment that was saved again since it was taken in is about to be taken in again.
+    if (found.isFile() && path.startsWith(`${COMMENTS}/`)) return false;
+    await this.setAside(path, event);
+    return true;
+  }
+
+  private write(path: string, entry: TreeEntry, { asBytes }: Update): Promise<void> {
+    const mode = entry.mode === 'executable' ? 0o777 : 0o666;
+    return this.replace(path, async (incoming) => {
+      if (entry.mode === 'symlink') {
+        await fs.symlink(Buffer.from(await this.blobs.get(entry.digest)), incoming);
+      } else if (entry.pointer && asBytes) {
+        // A clone where the disk can make one. With a hard link, an edit would spoil the object.
+        await fs.copyFile(await this.lfs.fetch(entry), incoming, constants.COPYFILE_FICLONE);
+        const { mode: copied } = await fs.stat(incoming);
+        if (entry.mode === 'executable') await fs.chmod(incoming, copied | ((copied & 0o444) >> 2));
+      } else {
+        await fs.writeFile(incoming, (await asCommitted(this.blobs, entry)).content(), { mode });
+      }
+    });
+  }
+
+  private async replace(path: string, make: (incoming: string) => Promise<void>): Promise<void> {
+    const incoming = join(this.incoming, randomUUID());
+    await make(incoming);
+    await fs.rename(incoming, join(this.folder, path));
+  }
+
+  private async clearIncoming(): Promise<void> {
+    await fs.rm(this.incoming, { force: true, recursive: true });
+    await fs.mkdir(this.incoming);
   }
 
   private async remove(path: string): Promise<void> {
-    await rm(join(this.folder, path));
+    await fs.rm(join(this.folder, path));
     // Each fails, as it should, on a folder that still holds something.
     for (const parent of parentsOf(path).reverse()) {
-      await rmdir(join(this.folder, parent)).catch(() => undefined);
+      await fs.rmdir(join(this.folder, parent)).catch(() => undefined);
     }
   }
 
@@ -98,28 +137,33 @@ export class WorkingTree {
     const found = await this.inspect(path);
     if (found?.isDirectory()) return;
     if (found) await this.setAside(path, event);
-    await mkdir(join(this.folder, path));
+    await fs.mkdir(join(this.folder, path));
   }
 
   private async setAside(path: string, event: number): Promise<void> {
     let place = join(LAYOUT.setAside, `event-${event}`, path);
     while (existsSync(join(this.folder, place))) place += '~';
-    await mkdir(dirname(join(this.folder, place)), { recursive: true });
-    await rename(join(this.folder, path), join(this.folder, place));
+    await fs.mkdir(dirname(join(this.folder, place)), { recursive: true });
+    await fs.rename(join(this.folder, path), join(this.folder, place));
     this.tell(`${path} was not as the log has it, and is now ${place}.`);
   }
 
-  private async holds(path: string, entry: TreeEntry | undefined): Promise<boolean> {
+  /** Whether the file is that entry in either form: its bytes, or what git holds for them. */
+  private async isOurs(path: string, entry: TreeEntry | undefined): Promise<boolean> {
+    if (!entry) return false;
+    return (
+      (await this.holds(path, entry)) || this.holds(path, await asCommitted(this.blobs, entry))
+    );
+  }
+
+  private async holds(path: string, entry: TreeEntry): Promise<boolean> {
     const found = await this.inspectPlainly(path);
-    if (!entry || found?.size !== entry.size) return false;
+    if (found?.size !== entry.size) return false;
     const file = join(this.folder, path);
     if (entry.mode === 'symlink') {
-      return found.isSymbolicLink() && digestOf(await readlink(file, 'buffer')) === entry.digest;
+      return found.isSymbolicLink() && digestOf(await fs.readlink(file, 'buffer')) === entry.digest;
     }
-    if (!found.isFile()) return false;
-    const hash = createHash('sha256');
-    await pipeline(createReadStream(file), hash);
-    return hash.digest('hex') === entry.digest;
+    return found.isFile() && (await digestOfFile(file)) === entry.digest;
   }
 
   /** Undefined also for a path that is reached through a link. */
@@ -131,7 +175,7 @@ export class WorkingTree {
   }
 
   private inspect(path: string): Promise<Stats | undefined> {
-    return lstat(join(this.folder, path)).catch((error: unknown) => {
+    return fs.lstat(join(this.folder, path)).catch((error: unknown) => {
       if (errorCode(error) === 'ENOENT') return undefined;
       throw error;
     });
