@@ -1,12 +1,43 @@
-# The system that sessions, verification and document rendering see under Docker.
-# The lab mounts Node and the agent at each run, and chooses the user and the command.
-ARG BASE=debian:12-slim
-FROM ${BASE}
+# The system that sessions, verification and document rendering see. The lab chooses the user and
+# the command at each run. `replab image build` fills in the arguments; under Apptainer it reads
+# the base, the steps and the PATH from this file and runs the same scripts.
+ARG BASE=ubuntu:24.04
+FROM ${BASE} AS build
+USER root
 
-# The root file system is read-only at run time, so agents add packages in a virtual environment.
-RUN apt-get update \
-  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-    build-essential ca-certificates curl git procps python3-dev python3-pip python3-venv unzip xz-utils \
-    pandoc texlive-xetex texlive-latex-extra lmodern librsvg2-bin \
-    fonts-dejavu-core fonts-droid-fallback fonts-wqy-microhei \
-  && rm -rf /var/lib/apt/lists/*
+# The pattern matches nothing unless the site has certificates of its own.
+COPY run site-ca.pe[m] /recipe/
+
+COPY steps/system.sh /recipe/steps/
+RUN sh /recipe/run system
+
+COPY steps/documents.sh /recipe/steps/
+RUN sh /recipe/run documents
+
+COPY steps/r.sh /recipe/steps/
+RUN sh /recipe/run r
+
+ARG PYPI_MIRROR
+COPY steps/python.sh steps/python-versions.txt /recipe/steps/
+RUN sh /recipe/run python
+
+ARG CONDA_MIRROR
+COPY steps/conda.sh /recipe/steps/
+RUN sh /recipe/run conda
+
+ARG NPM_MIRROR
+ARG CLAUDE_CODE_VERSION
+COPY steps/claude-code.sh /recipe/steps/
+RUN sh /recipe/run claude-code
+
+ARG VARIANT=full
+COPY steps/deep-learning.sh /recipe/steps/
+RUN sh /recipe/run deep-learning
+
+COPY steps/finish.sh /recipe/steps/
+RUN sh /recipe/run finish
+
+# Only the files go on. The history and layers above hold the site's addresses, which may have passwords.
+FROM scratch
+COPY --from=build / /
+ENV PATH=/home/agent/.local/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin

@@ -1,0 +1,3 @@
+# PyTorch and transformers, unless slim
+
+[ "$VARIANT" = slim ] || python_install torch transformers
