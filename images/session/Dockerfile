@@ -26,6 +26,7 @@ COPY steps/conda.sh /recipe/steps/
 RUN sh /recipe/run conda
 
 ARG NPM_MIRROR
+ARG NPM_AUTHORIZATION
 ARG CLAUDE_CODE_VERSION
 COPY steps/claude-code.sh /recipe/steps/
 RUN sh /recipe/run claude-code

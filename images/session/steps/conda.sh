@@ -21,7 +21,7 @@ mkdir -p /etc/conda
 echo 'channels: [conda-forge]' >/etc/conda/.condarc
 
 # The system's own Node is older than the lab's, which it would hide.
-micromamba create --yes --quiet --prefix /usr/local/node --root-prefix "$TMPDIR/mamba" \
+micromamba create --yes --prefix /usr/local/node --root-prefix "$TMPDIR/mamba" \
   --override-channels --channel "$channel" "nodejs=$node"
 # It records the channel's address.
 rm -r /usr/local/node/conda-meta

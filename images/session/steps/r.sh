@@ -4,8 +4,7 @@ apt_install r-base-dev r-recommended r-cran-jsonlite \
   libcurl4-openssl-dev libssl-dev libxml2-dev libfontconfig-dev libharfbuzz-dev libfribidi-dev libtiff-dev
 
 # R uses a personal library only if it exists, and a script cannot be asked whether to make one.
-# This is the profile that R reads whichever others a site or a project names.
-cat >>/usr/lib/R/library/base/R/Rprofile <<'END'
+cat >>/etc/R/Rprofile.site <<'END'
 
 local({
     personal <- strsplit(Sys.getenv("R_LIBS_USER"), ":", fixed = TRUE)[[1L]]

@@ -6,3 +6,5 @@ export { connectEngine, type Engine, type EngineName } from './runtimes/connect-
 export { findApptainer } from './runtimes/find-apptainer.ts';
 export { withCredentials, type Endpoint } from './egress/site/endpoint.ts';
 export { describeSite, readSite, type Site } from './egress/site/site.ts';
+export { buildImage, type BuiltImage, type ImageRequest } from './images/build-image.ts';
+export type { BuilderName } from './images/builder.ts';

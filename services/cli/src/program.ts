@@ -7,6 +7,7 @@ import { comment } from './commands/comment.ts';
 import { demo } from './commands/demo.ts';
 import { down } from './commands/down.ts';
 import { events } from './commands/events.ts';
+import { image } from './commands/image.ts';
 import { init } from './commands/init.ts';
 import { list } from './commands/list.ts';
 import { pause } from './commands/pause.ts';
@@ -23,7 +24,7 @@ import { QUOTE_WORDS } from './options.ts';
 const GROUPS = {
   'Replicate a paper:': [demo, init, run, status],
   'Steer it:': [approve, reject, comment, budget, pause, resume, cancel],
-  'Look after the lab:': [list, events, rebuild, up, down, service],
+  'Look after the lab:': [list, events, rebuild, up, down, service, image],
 };
 
 export function buildProgram(context: Context): Command {

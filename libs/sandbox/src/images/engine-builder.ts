@@ -1,0 +1,98 @@
+import { createReadStream } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type Docker from 'dockerode';
+import { z } from 'zod';
+import type { Engine } from '../runtimes/connect-engine.ts';
+import { measure, pack, unpack } from './archives.ts';
+import type { Build, Builder } from './builder.ts';
+import { stepIn } from './recipe.ts';
+
+const Message = z
+  .object({ stream: z.string(), status: z.string(), progress: z.string(), error: z.string() })
+  .partial();
+
+/** Builds the recipe's Dockerfile with Docker or Podman. */
+export function engineBuilder(engine: Engine): Builder {
+  const { name, client } = engine;
+  return {
+    name,
+    close: () => engine.close(),
+    async build(build) {
+      await buildDockerfile(client, build, await baseImage(client, build));
+      const { Id, Size } = await client.getImage(build.tag).inspect();
+      if (build.unpack) await exportImage(client, Id, build);
+      return { digest: Id, bytes: Size };
+    },
+  };
+}
+
+/** Files become an image named for their digest, so that the engine's cache serves the next build. */
+async function baseImage(client: Docker, build: Build): Promise<string> {
+  const { base, signal } = build;
+  if (base.kind === 'image') return base.place;
+  const archive = base.kind === 'tarball' ? base.place : join(build.work, 'base.tar');
+  if (base.kind === 'folder') await pack(base.place, archive, build);
+  const { digest } = await measure(createReadStream(archive, { signal }));
+  const repo = `localhost/replab-base:${digest.slice(-16)}`;
+  const known = await client
+    .getImage(repo)
+    .inspect()
+    .catch(() => undefined);
+  if (!known) {
+    const messages = await client.importImage(archive, { repo, abortSignal: signal });
+    await follow(messages, build.log.line);
+  }
+  return repo;
+}
+
+async function buildDockerfile(client: Docker, build: Build, base: string): Promise<void> {
+  const { recipe, log } = build;
+  const messages = await client.buildImage(
+    { context: recipe.folder, src: await readdir(recipe.folder) },
+    {
+      t: build.tag,
+      buildargs: { ...build.variables, BASE: base },
+      forcerm: true,
+      abortSignal: build.signal,
+      ...(build.hostNetwork && { networkmode: 'host' }),
+    },
+  );
+  await follow(messages, (line) => {
+    const step = recipe.steps.find(({ name }) => name === stepIn(line));
+    if (step) log.step(step.title);
+    else log.line(line);
+  });
+}
+
+async function exportImage(client: Docker, image: string, build: Build): Promise<void> {
+  build.log.step('Unpacking');
+  // It is never started, but an engine wants a command.
+  const container = await client.createContainer({
+    Image: image,
+    Cmd: ['true'],
+    HostConfig: { NetworkMode: 'none' },
+  });
+  try {
+    await unpack(await container.export(), build.root, build);
+  } finally {
+    await container.remove({ force: true });
+  }
+}
+
+/** An engine answers 200 whatever happens, and reports a failure as one more message. */
+async function follow(messages: NodeJS.ReadableStream, onLine: (line: string) => void) {
+  let unfinished = '';
+  for await (const json of createInterface(messages)) {
+    if (json.trim() === '') continue;
+    const { stream = '', status, progress = '', error } = Message.parse(JSON.parse(json));
+    const lines = (unfinished + stream).split(/[\r\n]/);
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) onLine(line);
+    if (status !== undefined) onLine(`${status} ${progress}`);
+    if (error === undefined) continue;
+    onLine(unfinished);
+    throw new Error(error.trim());
+  }
+}
