@@ -1,21 +1,6 @@
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { CLAIMS } from './support/agent.ts';
-import { newLab, NO_PDFS, turns, USUAL_TURNS } from './support/lab.ts';
-import { startUpstream } from './support/scripted-upstream.ts';
-
-async function runAutonomously(options, ...flags) {
-  const lab = newLab(options);
-  await lab.init('--involvement', 'autonomous', ...flags);
-  const { code, out } = await lab.attempt('run', '--json');
-  return { lab, code, status: JSON.parse(out) };
-}
-
-async function upstreamEnv(key = undefined) {
-  const upstream = await startUpstream(() => ({ text: 'Hello.' }), { scriptEverything: true });
-  onTestFinished(() => upstream.close());
-  const env = { ANTHROPIC_API_KEY: key ?? upstream.key, ANTHROPIC_BASE_URL: upstream.url };
-  return { upstream, env };
-}
+import { runAutonomously, turns } from './support/lab.ts';
 
 it('keeps only the files that each role may write', async () => {
   const { lab, status } = await runAutonomously({
@@ -85,15 +70,6 @@ it('puts back frozen claims that the Advisor left unreadable', async () => {
   expect(lab.git('log', '--format=%s', 'plan/claims.toml')).toBe('[advisor] Plan: DONE');
 });
 
-it('stops a session at its time limit, keeps its files, and asks a human in the end', async () => {
-  const { lab, status } = await runAutonomously({
-    settings: `${NO_PDFS}[sessions]\ntimeout_minutes = 0.02\n`,
-    twists: { 'plan:*': 'sleep 600' },
-  });
-  expect(status).toMatchObject({ checkpoint: 'help', reason: expect.stringContaining('limit') });
-  expect(lab.has('plan/seen/plan-4.brief')).toBe(true);
-});
-
 it('sends back a script that relies on a stored result, or on the network', async () => {
   const { lab, status } = await runAutonomously({
     twists: {
@@ -143,44 +119,4 @@ it("runs jobs in a sandbox, and wakes the Assistant with each one's result", asy
   expect(lab.read('code/seen/execute-1.brief')).toMatch(
     /FAILED[^]*Not collected: results\/bad: it is as it was[^]*> It broke/,
   );
-});
-
-it('stops at a spent budget without using an attempt, and goes on once it is raised', async () => {
-  const { upstream, env } = await upstreamEnv();
-  const twists = { 'workplan:*': 'ask_model; ask_model; usual' };
-  const { lab, status } = await runAutonomously({ env, twists }, '--token-budget', '5');
-  expect(status).toMatchObject({
-    checkpoint: 'budget',
-    budgets: { tokens_used: upstream.tokensServed() },
-  });
-  expect(upstream.requests).toHaveLength(1);
-  expect((await lab.attempt('approve', '--phase', 'budget')).err).toContain('replab budget');
-
-  expect((await lab.replab('budget', '--token-budget', '1.5M')).out).toContain('room again');
-  await lab.replab('approve', '--phase', 'budget');
-  expect(turns(await lab.json('run'))).toEqual(USUAL_TURNS);
-});
-
-it('pauses when the key is refused, and goes on with a good one', async () => {
-  const { upstream, env } = await upstreamEnv('a-wrong-key');
-  const { lab, code, status } = await runAutonomously({
-    env,
-    twists: { 'execute:*': 'if ask_model; then usual; else finish failed Refused; fi' },
-  });
-  expect([code, status.status, turns(status)]).toEqual([3, 'paused', USUAL_TURNS.slice(0, 2)]);
-  expect(status.reason).toContain('ANTHROPIC_API_KEY');
-
-  const { out } = await lab.start(['run', '--json'], { env: { ANTHROPIC_API_KEY: upstream.key } })
-    .ended;
-  expect(turns(JSON.parse(out))).toEqual(USUAL_TURNS);
-});
-
-it('says at once that the model cannot be reached, while the agent is still trying', async () => {
-  const { upstream, env } = await upstreamEnv();
-  await upstream.close();
-  const lab = newLab({ env, twists: { 'plan:*': 'ask_model || sleep 600' } });
-  await lab.init();
-  const run = lab.start(['run']);
-  await run.says('Check the network');
-  expect(run.said.err).not.toContain('interrupted');
 });

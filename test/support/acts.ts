@@ -29,7 +29,7 @@ function anyOutcome(state, pick: Pick) {
 export function actOfServices(state, pick: Pick) {
   if (!state.work?.hold) return startable(state) ? facts.started(state) : due(state);
   if (pick(...Array(6).fill(false), true)) {
-    return facts.interrupted(state, pick('fault', 'lost', 'budget'));
+    return facts.interrupted(state, pick('fault', 'lost', 'budget', 'outage'));
   }
   if (state.work.kind === 'session') return anyOutcome(state, pick);
   if (state.work.kind === 'job') return facts.jobFinished(state, { gpu_hours: pick(0, 0, 6) });

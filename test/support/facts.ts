@@ -82,8 +82,8 @@ export function metered(start, usage) {
   return { type: 'session.metered', data };
 }
 
-export function interrupted({ work }, cause) {
-  const data = { start: work.hold.start, cause, detail: `Cause: ${cause}.` };
+export function interrupted({ work }, cause, more = {}) {
+  const data = { start: work.hold.start, cause, detail: `Cause: ${cause}.`, ...more };
   return { type: `${work.kind}.interrupted`, data };
 }
 

@@ -70,6 +70,14 @@ export function newLab({ settings = NO_PDFS, env = {}, twists = {} } = {}) {
   };
 }
 
+/** A new lab whose one replication has been run, with no checkpoints, as far as it goes. */
+export async function runAutonomously(options, ...flags) {
+  const lab = newLab(options);
+  await lab.init('--involvement', 'autonomous', ...flags);
+  const { code, out, err } = await lab.attempt('run', '--json');
+  return { lab, code, err, status: JSON.parse(out) };
+}
+
 /** The server, its keeper and the residents all work inside the home. */
 function processesIn(home) {
   return readdirSync('/proc').filter((pid) => {

@@ -11,7 +11,8 @@ export function eventAfter(state, fact, signedBy) {
   const actor = SIGNED_BY[fact.type] === 'human' ? 'human:ada' : 'service:test';
   const tree = createHash('sha256').update(String(number)).digest('hex');
   const commit = { tree, state: facts.DIGEST, ...commitText(state, fact, actor) };
-  const data = EVENT_DATA[fact.type].parse({ ...fact.data, commit });
+  const keptNothing = fact.type === 'session.interrupted' && !fact.data.kept;
+  const data = EVENT_DATA[fact.type].parse({ ...fact.data, ...(!keptNothing && { commit }) });
   const time = new Date(EPOCH + number * 1000).toISOString();
   return { type: fact.type, data, number, time, actor, signedBy };
 }
@@ -67,8 +68,8 @@ export class Story {
     return this.during(({ work }) => facts.metered(work.hold.start, usage));
   }
 
-  interrupt(cause): Story {
-    return this.during((state) => facts.interrupted(state, cause));
+  interrupt(cause, more = {}): Story {
+    return this.during((state) => facts.interrupted(state, cause, more));
   }
 
   job(overrides = {}): Story {

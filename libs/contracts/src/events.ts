@@ -35,6 +35,8 @@ export const Bounds = z.object({
   repairs: Count,
   faults: Count,
   losses: Count,
+  /** Absent from the first release's events. */
+  outages: Count.default(100),
   /** The share of a spent budget that is granted on top, to report on what there is. */
   closing_allowance: z.number().nonnegative(),
 });
@@ -75,7 +77,10 @@ const Started = z.object({
 /** `start` is the number of the event by which the work was claimed. */
 const Claimed = z.object({ start: EventNumber });
 
-const Interrupted = Claimed.extend({
+/** Work that ran in a sandbox names the hosts that it asked for. */
+const Ended = Claimed.extend({ hosts: z.array(Contact).optional() });
+
+const Interrupted = Ended.extend({
   cause: InterruptionCause,
   detail: z.string(),
   transcript: Digest.optional(),
@@ -95,6 +100,12 @@ const Decision = z.object({
 
 const committed = { commit: Commit };
 
+/** What was kept of a session that did not get to its end: how many files, and what was not. */
+const Unfinished = z.object({ kept: Count, dropped: z.array(PathProblem), ...committed });
+
+export const BudgetKind = z.enum(['tokens', 'cost', 'compute']);
+export type BudgetKind = z.infer<typeof BudgetKind>;
+
 /** The `data` of each event in a replication's history, by its type without `replab.`. */
 export const EVENT_DATA = {
   'replication.initialized': z.object({
@@ -104,6 +115,10 @@ export const EVENT_DATA = {
     tags: z.array(z.string()),
     involvement: Involvement,
     agent: Agent,
+    /** The roles that another agent takes. */
+    roles: z.partialRecord(Role, Agent).optional(),
+    /** Names of variables that the Assistant and setup.sh get. Their values never enter the log. */
+    secrets: z.array(z.string()).optional(),
     paper: z.object({ path: z.string(), title: z.string(), sha256: Digest }),
     code: z.object({ source: z.string(), revision: z.string().nullable() }).optional(),
     budgets: Budgets,
@@ -123,8 +138,17 @@ export const EVENT_DATA = {
     prompts: Digest,
   }),
   'session.metered': Claimed.extend({ usage: Usage }),
-  'session.interrupted': Interrupted,
-  'session.finished': Claimed.extend({
+  /** It has a commit if the session had changed any file. */
+  'session.interrupted': Interrupted.extend({
+    ...Unfinished.partial().shape,
+    /** In an outage, how long the model's API asked to be left alone. */
+    retry_after_seconds: z.number().nonnegative().optional(),
+  }),
+  /** The files of a session that was lost, as a later runner found them. */
+  'session.salvaged': Claimed.extend(Unfinished.shape),
+  /** The transcript of a session whose end was recorded without one: lost, or cancelled. */
+  'transcript.stored': Claimed.extend({ transcript: Digest }),
+  'session.finished': Ended.extend({
     outcome: Outcome,
     /** The agent's one line or, when the outcome is `invalid`, the lab's reason. */
     summary: z.string(),
@@ -147,7 +171,7 @@ export const EVENT_DATA = {
   }),
   'job.started': Started.extend({ job: z.string(), partition: z.string() }),
   'job.interrupted': Interrupted,
-  'job.finished': Claimed.extend({
+  'job.finished': Ended.extend({
     job: z.string(),
     state: z.string(),
     exit_code: z.number().int().nullable(),
@@ -162,7 +186,7 @@ export const EVENT_DATA = {
   'verification.scheduled': z.object({ tree: Digest }),
   'verification.started': Started,
   'verification.interrupted': Interrupted,
-  'verification.finished': Claimed.extend({
+  'verification.finished': Ended.extend({
     result: Result,
     measurements: z.array(Measurement),
     log_tail: z.string(),
@@ -185,6 +209,7 @@ export const EVENT_DATA = {
     excerpt: z.string(),
     ...committed,
   }),
+  'budget.warned': z.object({ budget: BudgetKind, used: z.number(), limit: z.number() }),
   'budget.changed': z.object({ budgets: Budgets, ...committed }),
   'replication.paused': z.object({}),
   'replication.resumed': z.object({}),

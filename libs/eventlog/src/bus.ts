@@ -9,6 +9,7 @@ import { EventLog } from './event-log.ts';
 import { Keyring } from './keyring.ts';
 import { LEASE_BUCKET, LEASE_TTL_MS, Leases } from './leases.ts';
 import { LiveStates } from './live-states.ts';
+import { LiveTranscripts } from './live-transcripts.ts';
 import { despiteRace, ensureStreams } from './streams.ts';
 
 /** Everything that services share, over one NATS connection. */
@@ -18,6 +19,7 @@ export interface Bus {
   readonly blobs: Blobs;
   readonly leases: Leases;
   readonly liveStates: LiveStates;
+  readonly liveTranscripts: LiveTranscripts;
   readonly activity: Activity;
   /** Resolves when the connection has ended for good. */
   readonly closed: Promise<unknown>;
@@ -55,6 +57,7 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
       blobs: new BlobStore(client, manager),
       leases: new Leases(leases, manager),
       liveStates: new LiveStates(states),
+      liveTranscripts: new LiveTranscripts(connection, client, manager),
       activity: new Activity(connection),
       closed: connection.closed(),
       close: () => connection.close(),

@@ -4,21 +4,25 @@ import {
   StorageType,
   type JetStreamManager,
 } from '@nats-io/jetstream';
-import { TimeoutError } from '@nats-io/transport-node';
+import { nanos, TimeoutError } from '@nats-io/transport-node';
 
 export const LOG_STREAM = 'REPLAB_LOG';
 export const LOG_PREFIX = 'replab.log';
 export const BLOB_STREAM = 'REPLAB_BLOBS';
 export const BLOB_PREFIX = 'replab.blob';
+export const LIVE_STREAM = 'REPLAB_LIVE';
+export const LIVE_PREFIX = 'replab.live';
 
+const LIVE_MS = 24 * 3_600_000;
 const SUBJECTS_OVERLAP = 10065;
 
-/** Creates the two streams that hold the whole truth. One that exists is left as its operator set it. */
+/** The first two hold the whole truth. A stream that exists is left as its operator set it. */
 export async function ensureStreams(manager: JetStreamManager): Promise<void> {
   const wanted = [
     { name: LOG_STREAM, subjects: [`${LOG_PREFIX}.>`], deny_purge: true },
     // Purging stays possible here, because it is the only way to collect blobs that nothing cites.
     { name: BLOB_STREAM, subjects: [`${BLOB_PREFIX}.*`], deny_purge: false },
+    { name: LIVE_STREAM, subjects: [`${LIVE_PREFIX}.>`], max_age: nanos(LIVE_MS) },
   ];
   for (const stream of wanted) {
     await despiteRace(async () => {

@@ -1,13 +1,25 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Settings } from '@replab/contracts';
+import { errorCode, type Settings } from '@replab/contracts';
 import { connectBus, type Bus, type BusOptions } from '@replab/eventlog';
 import { ReplicationStore } from '@replab/replication-store';
 import type { Sandbox } from '@replab/sandbox';
 import { removeFolder } from '@replab/workspace';
 import type { Home } from './home.ts';
-import { INSTANCE } from './instance.ts';
+import { INSTANCE, sighting } from './instance.ts';
 import { Presence } from './presence.ts';
+
+/** What a dead process left in `work` is rubbish. What it left in `sessions` may be worth saving. */
+export type Area = 'work' | 'sessions';
+
+/** A work folder whose process is dead. */
+export interface LeftFolder {
+  readonly key: string;
+  /** False if the machine has restarted since, so that files may not have reached the disk. */
+  readonly isSound: boolean;
+  /** Lends the folder and then removes it, unless another process has taken it first. */
+  takeOver(use?: (folder: string) => Promise<void>): Promise<void>;
+}
 
 /** What the services and commands in one process share. */
 export class Lab {
@@ -35,13 +47,38 @@ export class Lab {
   }
 
   /** Lends an empty private folder. `key` tells it from the others that this process has in use. */
-  async inWorkFolder<Value>(key: string, use: (folder: string) => Promise<Value>): Promise<Value> {
-    const folder = await this.home.privateFolder('work', `${INSTANCE}.${key}`);
+  async inWorkFolder<Value>(
+    key: string,
+    use: (folder: string) => Promise<Value>,
+    area: Area = 'work',
+  ): Promise<Value> {
+    const folder = await this.home.privateFolder(area, `${INSTANCE}.${key}`);
     try {
       return await use(folder);
     } finally {
       await removeFolder(folder);
     }
+  }
+
+  async leftFolders(area: Area): Promise<LeftFolder[]> {
+    const parent = await this.home.privateFolder(area);
+    const left: LeftFolder[] = [];
+    for (const entry of await readdir(parent)) {
+      const [owner = '', key = ''] = entry.split(/\.(.*)/);
+      if (await this.presence.isAlive(owner)) continue;
+      const takeOver: LeftFolder['takeOver'] = async (use) => {
+        const folder = join(parent, `${INSTANCE}.${key}`);
+        try {
+          await rename(join(parent, entry), folder);
+        } catch (error) {
+          if (errorCode(error) === 'ENOENT') return;
+          throw error;
+        }
+        await Promise.resolve(use?.(folder)).finally(() => removeFolder(folder));
+      };
+      left.push({ key, isSound: sighting(owner) === 'dead', takeOver });
+    }
+    return left;
   }
 
   async close(): Promise<void> {
@@ -59,11 +96,7 @@ export class Lab {
       env: this.env,
     });
     await sandbox.sweep((owner) => this.presence.isAlive(owner));
-    const work = await this.home.privateFolder('work');
-    for (const entry of await readdir(work)) {
-      const [owner = ''] = entry.split('.');
-      if (!(await this.presence.isAlive(owner))) await removeFolder(join(work, entry));
-    }
+    for (const left of await this.leftFolders('work')) await left.takeOver();
     return sandbox;
   }
 }

@@ -38,15 +38,24 @@ export interface PdfRequest {
 
 const MAX_DOCUMENTS = 12;
 
+/** The changes that remove the PDFs which are older than their documents. */
+export function outdatedPdfs(before: Tree, after: Tree): Pdfs['changes'] {
+  const pdfs = touchedDocuments(before, after).map(pdfBeside);
+  return new Map(pdfs.filter((path) => after.has(path)).map((path) => [path, null]));
+}
+
+/** The report also rests on its bibliography and on whatever else lies beside it. */
+function touchedDocuments(before: Tree, after: Tree): string[] {
+  return changedPaths(before, after)
+    .map((path) => (path.startsWith('final/') ? LAYOUT.finalReport : path))
+    .filter(isDocument);
+}
+
 /** Brings the PDFs up to date with the documents that changed between two trees. */
 export async function renderPdfs(lab: Lab, request: PdfRequest): Promise<Pdfs> {
   const { before, after, owed = [], signal } = request;
-  // The report also rests on its bibliography and on whatever else lies beside it.
-  const touched = changedPaths(before, after).map((path) =>
-    path.startsWith('final/') ? LAYOUT.finalReport : path,
-  );
   const lacking = owed.filter((path) => !after.has(pdfBeside(path)));
-  const stale = [...new Set([...lacking, ...touched].filter(isDocument))];
+  const stale = [...new Set([...lacking.filter(isDocument), ...touchedDocuments(before, after)])];
   const changes: Pdfs['changes'] = new Map(stale.map((path) => [pdfBeside(path), null]));
   const pdfs: Pdfs = { changes, unrendered: [], faulty: [], flaws: [] };
   const wanted = lab.settings.documents.pdf ? stale.filter((path) => after.has(path)) : [];

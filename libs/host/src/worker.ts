@@ -1,55 +1,21 @@
-import {
-  explain,
-  isRefusal,
-  oneLine,
-  type Digest,
-  type Fact,
-  type InterruptionCause,
-} from '@replab/contracts';
+import { explain, isRefusal, oneLine, type Fact } from '@replab/contracts';
 import { startable, type Replication, type Work } from '@replab/replication';
-import type { Author, Decide } from '@replab/replication-store';
+import type { Author, Decide, Decision } from '@replab/replication-store';
 import { INSTANCE } from './instance.ts';
-import type { Lab } from './lab.ts';
+import type { Area, Lab } from './lab.ts';
 import type { Log } from './log.ts';
-
-/** Work that this process has claimed. */
-export interface Assignment {
-  /** The replication just after the claim. */
-  readonly state: Replication;
-  /** The number of the claiming event. */
-  readonly start: number;
-  /** Unique to this claim. It labels whatever the work leaves outside the log. */
-  readonly key: string;
-  /** An empty private folder, removed afterwards. */
-  readonly folder: string;
-  /** Aborted when the process stops, or the work is cancelled or given to another. */
-  readonly signal: AbortSignal;
-}
-
-/** One way to do one piece of scheduled work. */
-export interface Task {
-  /** The event that claims it. */
-  readonly claim: Fact<`${Work['kind']}.started`>;
-  /** Does it, and gives the decision that records the result. Any error interrupts the work. */
-  perform(assignment: Assignment): Promise<Decide>;
-}
-
-/** Thrown by work that could not be finished, through no fault of an agent's. */
-export class Interruption extends Error {
-  constructor(
-    override readonly cause: InterruptionCause,
-    detail: string,
-    readonly transcript?: Digest,
-  ) {
-    super(detail);
-  }
-}
+import { secretsOf } from './secrets/lab-secrets.ts';
+import { Secrets } from './secrets/secrets.ts';
+import { Interruption, type Task } from './task.ts';
 
 export interface WorkerOptions {
   readonly lab: Lab;
   readonly log: Log;
   readonly author: Author;
   readonly kinds: readonly Work['kind'][];
+  readonly area?: Area;
+  /** Called at each look at a replication that this process is not working on, before any claim. */
+  readonly tidy?: (state: Replication) => Promise<void>;
   /** Undefined for work that this process cannot do, which is then left to another. */
   taskFor(state: Replication, work: Work): Task | undefined;
 }
@@ -80,6 +46,7 @@ export class Worker {
       if (state?.work?.hold?.start !== running.start) running.stopper.abort();
       return;
     }
+    if (state) await this.options.tidy?.(state);
     if (!state?.work || !kinds.includes(state.work.kind)) return;
     const { kind, hold } = state.work;
     if (hold?.instance === INSTANCE) {
@@ -127,11 +94,24 @@ export class Worker {
     const { name, id, number: start } = state;
     const log = this.options.log.child({ replication: name, event: start });
     const key = `${id}-${start}`;
+    const { lab, area } = this.options;
+    const perform = async (folder: string) => {
+      const secrets = await secretsOf(lab, state);
+      const deferred: (() => Promise<void>)[] = [];
+      try {
+        const decide = await task.perform({
+          ...{ state, start, key, folder, signal, secrets },
+          blobs: secrets.guard(lab.bus.blobs),
+          defer: (cleanUp) => void deferred.unshift(cleanUp),
+        });
+        await this.record(name, decide);
+      } finally {
+        for (const cleanUp of deferred) await cleanUp();
+      }
+    };
     try {
       log.info(`Started a ${kind}.`);
-      await this.options.lab.inWorkFolder(key, async (folder) => {
-        await this.record(name, await task.perform({ state, start, key, folder, signal }));
-      });
+      await lab.inWorkFolder(`${name}.${key}`, perform, area);
     } catch (error) {
       const interruption = asInterruption(error, signal);
       log.warn({ err: error }, `The ${kind} was interrupted. ${interruption.message}`);
@@ -144,7 +124,11 @@ export class Worker {
   private async record(name: string, decide: Decide): Promise<Replication | undefined> {
     const { lab, author } = this.options;
     try {
-      return await lab.store.change(name, author, decide);
+      return await lab.store.change(name, author, async (state) => {
+        const decision = await decide(state);
+        const secrets = new Secrets(state.secrets ?? [], lab.env);
+        return decision && ({ ...decision, data: secrets.scrubData(decision.data) } as Decision);
+      });
     } catch (error) {
       if (isRefusal(error, 'stale-claim') || isRefusal(error, 'wrong-state')) return undefined;
       throw error;
@@ -160,7 +144,6 @@ function asInterruption(error: unknown, signal: AbortSignal): Interruption {
 }
 
 function interrupted(kind: Work['kind'], start: number, why: Interruption): Fact {
-  const { cause, message, transcript } = why;
-  const data = { start, cause, detail: oneLine(message, 1000), transcript };
+  const data = { start, cause: why.cause, detail: oneLine(why.message, 1000) };
   return { type: `${kind}.interrupted`, data };
 }

@@ -137,7 +137,7 @@ export class ReplicationStore {
         ...stamp,
         signedBy,
       }) as ReplicationEvent;
-    if (!('commit' in EVENT_DATA[type].shape)) return eventWith();
+    if (!makesCommit(decision)) return eventWith();
 
     const { blobs } = this.bus;
     const tree =
@@ -149,4 +149,11 @@ export class ReplicationStore {
     const text = stateFile(evolve(state, eventWith(draft)));
     return eventWith({ ...draft, state: (await blobs.put(encodeText(text))).digest });
   }
+}
+
+/** An interrupted session makes a commit only if it changed something. */
+function makesCommit({ type, changes }: Decision): boolean {
+  return type === 'session.interrupted'
+    ? Boolean(changes?.size)
+    : 'commit' in EVENT_DATA[type].shape;
 }

@@ -56,5 +56,6 @@ function close(state: Replication, verb: string, event: Approved | Rejected): Re
   const remarks = data.message
     ? [{ number, actor, about: `${verb} ${data.checkpoint}`, text: data.message }]
     : [];
-  return { ...state, checkpoint: null, decisions: [...state.decisions, ...remarks] };
+  const lastApproved = event.type === 'checkpoint.approved' ? data.checkpoint : null;
+  return { ...state, checkpoint: null, lastApproved, decisions: [...state.decisions, ...remarks] };
 }

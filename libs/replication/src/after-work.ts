@@ -2,10 +2,8 @@ import { plural, REPRODUCTION_PHASE, type ReplicationEvent } from '@replab/contr
 import { afterSession } from './after-session.ts';
 import { budgetInTheWay } from './budget.ts';
 import { afterClaimsLeft } from './frozen-claims.ts';
-import { checkpoint, FRESH_PHASE, goRound, moveTo, session } from './moves.ts';
+import { checkpoint, FRESH_PHASE, moveTo, session } from './moves.ts';
 import type { Replication, Session } from './state.ts';
-
-type Interrupted = ReplicationEvent<`${'session' | 'job' | 'verification'}.interrupted`>;
 
 export function finishSession(
   state: Replication,
@@ -77,36 +75,11 @@ export function finishVerification(
   return moveTo(state, checkpoint('help', reason, session('synthesis')));
 }
 
-/** The work is scheduled afresh, at the same attempt: none of these is the agent's failure. */
-export function interrupt(before: Replication, { data, time }: Interrupted): Replication {
-  const { cause, detail } = data;
-  const { bounds, next } = before;
-  const state = { ...dropWork(before), interruption: { cause, detail, time } };
-  // A budget that is not spent opens no checkpoint, so nothing else would bound that loop.
-  if (cause === 'budget' && budgetInTheWay(state) !== undefined) return state;
-  switch (cause) {
-    case 'budget':
-    case 'outage':
-    case 'fault': {
-      const reason = `The lab failed ${bounds.faults} times in a row. The last time: ${detail}`;
-      return goRound(state, 'faults', { allowed: bounds.faults - 1, reason }, next);
-    }
-    case 'lost': {
-      const reason = `The process doing this work died ${bounds.losses} times in a row.`;
-      return goRound(state, 'losses', { allowed: bounds.losses - 1, reason }, next);
-    }
-    case 'key-refused':
-      return { ...state, pause: state.pause ?? { by: 'lab', reason: detail } };
-    case 'stopped':
-      return state;
-  }
-}
-
 export function dropWork(state: Replication): Replication {
   return { ...state, work: null, jobs: state.jobs.filter((job) => job.end !== null) };
 }
 
 function progressed(state: Replication): Replication {
-  const loops = { ...state.loops, faults: 0, losses: 0 };
-  return { ...state, work: null, interruption: null, loops };
+  const loops = { ...state.loops, faults: 0, losses: 0, outages: 0 };
+  return { ...state, work: null, interruption: null, unfinished: null, loops };
 }

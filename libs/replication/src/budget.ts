@@ -1,5 +1,8 @@
-import type { Budgets, Usage } from '@replab/contracts';
+import type { BudgetKind, Budgets, Fact, Usage } from '@replab/contracts';
 import type { Replication, Spent } from './state.ts';
+
+const WARNING_SHARE = 0.8;
+const MAX_UNPRICED_MODELS = 10;
 
 /** The tokens that count against a budget. Cache reads cost a tenth, and are counted apart. */
 export function tokensIn(usage: Usage): number {
@@ -7,11 +10,13 @@ export function tokensIn(usage: Usage): number {
 }
 
 export function spend(spent: Spent, usage: Usage): Spent {
+  const unpriced = new Set([...spent.unpricedModels, ...(usage.unpriced ? [usage.model] : [])]);
   return {
     ...spent,
     tokens: spent.tokens + tokensIn(usage),
     cacheReadTokens: spent.cacheReadTokens + usage.cache_read_tokens,
     costUsd: spent.costUsd + usage.cost_usd,
+    unpricedModels: [...unpriced].slice(0, MAX_UNPRICED_MODELS),
   };
 }
 
@@ -24,7 +29,11 @@ export function modelBudgetSpent({ spent, budgets, closing }: Replication): stri
     return `The token budget is spent: ${count(spent.tokens)} of ${count(tokens)}${allowance}.`;
   }
   if (cost_usd !== null && spent.costUsd >= cost_usd) {
-    return `The cost budget is spent: $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}${allowance}.`;
+    const standIn =
+      spent.unpricedModels.length > 0
+        ? ` That is at a stand-in rate, because [prices] in replab.toml lacks ${spent.unpricedModels.join(', ')}.`
+        : '';
+    return `The cost budget is spent: $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}${allowance}.${standIn}`;
   }
   return undefined;
 }
@@ -37,6 +46,24 @@ export function budgetInTheWay(state: Replication): string | undefined {
   return state.next.kind === 'jobs' && used > 0 && used >= allowed
     ? `The compute budget is spent: ${used.toFixed(1)} of ${allowed} GPU-hours.`
     : undefined;
+}
+
+/** The budgets of which 80% or more is used. */
+export function runningLow({ spent, budgets }: Replication) {
+  const all: { budget: BudgetKind; used: number; limit: number }[] = [
+    { budget: 'tokens', used: spent.tokens, limit: budgets.tokens },
+    { budget: 'cost', used: spent.costUsd, limit: budgets.cost_usd ?? Infinity },
+    { budget: 'compute', used: spent.computeHours, limit: budgets.compute_hours },
+  ];
+  return all.filter(({ used, limit }) => used > 0 && used >= limit * WARNING_SHARE);
+}
+
+/** One warning for each total that a budget is given. One that is already spent has its checkpoint. */
+export function warningDue(state: Replication): Fact<'budget.warned'> | undefined {
+  const data = runningLow(state).find(
+    ({ budget, used, limit }) => used < limit && state.warned[budget] !== limit,
+  );
+  return data && !state.end ? { type: 'budget.warned', data } : undefined;
 }
 
 /** A report needs a model too, so a spent budget is stretched by the closing allowance. */

@@ -1,7 +1,14 @@
-import { oneLine, type Actor, type Commit, type Fact, type PathProblem } from '@replab/contracts';
+import {
+  oneLine,
+  Role,
+  type Actor,
+  type Commit,
+  type Fact,
+  type PathProblem,
+} from '@replab/contracts';
 import { narrate, type Narration } from './narration.ts';
 import type { Replication } from './state.ts';
-import { agentName, currentPhase } from './status.ts';
+import { agentFor, agentName, currentPhase } from './status.ts';
 
 const AUTHOR_NAMES = {
   advisor: 'Advisor',
@@ -18,16 +25,18 @@ export function commitText(
 ): Pick<Commit, 'message' | 'author'> {
   const { by, headline, detail } = narrate(before, fact);
   const phase = before ? currentPhase(before) : null;
+  const role = Role.safeParse(by).data;
+  const agent = before && role && agentFor(before, role);
   const trailers = [
     `Role: ${by === 'init' ? 'human' : by}`,
     ...(phase === null ? [] : [`Phase: ${oneLine(phase)}`]),
-    ...(before && fact.type === 'session.finished' ? [`Agent: ${oneLine(agentName(before))}`] : []),
+    ...(agent ? [`Agent: ${oneLine(agentName({ agent }))}`] : []),
     `Event: ${(before?.number ?? 0) + 1}`,
   ];
   const paragraphs = [
     `[${by}] ${headline}`,
     oneLine(detail, 4000),
-    'dropped' in fact.data ? listed('Dropped', fact.data.dropped) : '',
+    'dropped' in fact.data ? listed('Dropped', fact.data.dropped ?? []) : '',
     'unrendered' in fact.data ? listed('No PDF', fact.data.unrendered) : '',
     trailers.join('\n'),
   ];

@@ -1,8 +1,10 @@
 import { Refusal, SIGNED_BY, type ReplicationEvent } from '@replab/contracts';
 import { afterApproval, afterRejection } from './after-decision.ts';
-import { dropWork, finishJob, finishSession, finishVerification, interrupt } from './after-work.ts';
+import { dropWork, finishJob, finishSession, finishVerification } from './after-work.ts';
 import { spend, theLarger, tokensIn } from './budget.ts';
 import { upcoming } from './due.ts';
+import { mergeHosts } from './hosts.ts';
+import { interrupt, salvage, stopWaiting } from './interruptions.ts';
 import { objectTo } from './objections.ts';
 import { initialState, type Replication } from './state.ts';
 
@@ -22,13 +24,23 @@ export function evolve(state: Replication | undefined, event: ReplicationEvent):
   if (reason !== undefined) {
     return { ...state, number, ignored: [...state.ignored, { number, reason }] };
   }
-  return { ...apply(withCommit(state, event), event), number, updatedAt: event.time };
+  return {
+    ...apply(withHosts(withCommit(state, event), event), event),
+    number,
+    updatedAt: event.time,
+  };
 }
 
 function withCommit(state: Replication, { data, number, time }: ReplicationEvent): Replication {
-  if (!('commit' in data)) return state;
+  if (!('commit' in data) || !data.commit) return state;
   const { commit } = data;
   return { ...state, tree: commit.tree, commits: [...state.commits, { ...commit, number, time }] };
+}
+
+function withHosts(state: Replication, { data }: ReplicationEvent): Replication {
+  return 'hosts' in data && data.hosts
+    ? { ...state, hosts: mergeHosts(state.hosts, data.hosts) }
+    : state;
 }
 
 function lacksSignature({ type, signedBy }: ReplicationEvent): string | undefined {
@@ -43,10 +55,11 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
   const { work, checkpoint } = state;
   switch (event.type) {
     case 'replication.initialized':
+    case 'transcript.stored':
       return state;
     case 'run.requested': {
       const pause = state.pause?.by === 'human' ? state.pause : null;
-      return { ...state, sessionsLeft: event.data.max_sessions, pause };
+      return { ...stopWaiting(state), sessionsLeft: event.data.max_sessions, pause };
     }
 
     case 'session.scheduled': {
@@ -88,6 +101,8 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
     case 'job.interrupted':
     case 'verification.interrupted':
       return interrupt(state, event);
+    case 'session.salvaged':
+      return salvage(state, event.data);
     case 'session.finished':
       return finishSession(state, event);
     case 'job.finished':
@@ -109,6 +124,8 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
       const comment = { number, actor, about: event.data.path, text: event.data.excerpt };
       return { ...state, comments: [...state.comments, comment] };
     }
+    case 'budget.warned':
+      return { ...state, warned: { ...state.warned, [event.data.budget]: event.data.limit } };
     case 'budget.changed': {
       const { budgets } = event.data;
       return { ...state, budgets, closing: state.closing && theLarger(state.closing, budgets) };
@@ -119,7 +136,7 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
         pause: { by: 'human', reason: `Paused by ${actor.replace(/^human:/, '')}.` },
       };
     case 'replication.resumed':
-      return { ...state, pause: null };
+      return { ...stopWaiting(state), pause: null };
 
     case 'replication.cancelled':
       return end(state, 'abandoned', event.data.message ?? 'Cancelled.');

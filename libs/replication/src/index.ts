@@ -1,8 +1,10 @@
-export { budgetInTheWay, modelBudgetSpent } from './budget.ts';
+export { budgetInTheWay, modelBudgetSpent, runningLow, warningDue } from './budget.ts';
 export { commitText } from './commit-text.ts';
 export { due, isAtRest, startable, unfinishedJobs } from './due.ts';
 export { evolve } from './evolve.ts';
 export { claimChanges } from './frozen-claims.ts';
+export { mergeHosts } from './hosts.ts';
+export { maySalvage, outageOf } from './interruptions.ts';
 export { DEFAULT_BOUNDS } from './moves.ts';
 export { narrate, stepTitle, type Narration } from './narration.ts';
 export { notOpen, objectTo } from './objections.ts';

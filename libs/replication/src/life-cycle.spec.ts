@@ -20,6 +20,7 @@ const charters = fc.record({
     repairs: upTo(2),
     faults: upTo(3),
     losses: upTo(3),
+    outages: upTo(3),
   }),
 });
 const choices = (minLength, maxLength) =>

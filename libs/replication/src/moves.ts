@@ -10,6 +10,7 @@ export const DEFAULT_BOUNDS: Bounds = {
   repairs: 2,
   faults: 3,
   losses: 25,
+  outages: 100,
   closing_allowance: 0.2,
 };
 

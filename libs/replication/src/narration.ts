@@ -55,6 +55,10 @@ export function stepTitle(
   return titles[step];
 }
 
+function unfinished(kept: number): string {
+  return `INTERRUPTED, ${plural(kept, 'file')} kept`;
+}
+
 /** Tells a fact, given the state before it. */
 export function narrate(before: Replication | undefined, fact: Fact): Narration {
   const work = before?.work?.kind === 'session' ? before.work : undefined;
@@ -82,7 +86,17 @@ export function narrate(before: Replication | undefined, fact: Fact): Narration 
     case 'session.metered':
       return tell('lab', `Model request: ${plural(tokensIn(fact.data.usage), 'token')}`);
     case 'session.interrupted':
-      return tell('lab', `${title} interrupted`, fact.data.detail);
+      return fact.data.kept
+        ? tell(work?.role ?? 'lab', `${title}: ${unfinished(fact.data.kept)}`, fact.data.detail)
+        : tell('lab', `${title} interrupted`, fact.data.detail);
+    case 'session.salvaged': {
+      const lost = before?.interruption?.work;
+      if (!before || lost?.kind !== 'session') return tell('lab', unfinished(fact.data.kept));
+      const headline = `${stepTitle(before, lost)}: ${unfinished(fact.data.kept)}`;
+      return tell(lost.role, headline, 'These files were found after its runner had died.');
+    }
+    case 'transcript.stored':
+      return tell('lab', `Transcript of the session of event ${fact.data.start} stored`);
     case 'session.finished': {
       const { outcome, grade, summary } = fact.data;
       const words = `${OUTCOME_WORDS[outcome]}${grade ? ` (${grade})` : ''}`;
@@ -118,6 +132,12 @@ export function narrate(before: Replication | undefined, fact: Fact): Narration 
       return tell('human', `Checkpoint ${fact.data.checkpoint}: REJECTED`, fact.data.message);
     case 'comment.added':
       return tell('human', `Comment: ${fact.data.path}`, oneLine(fact.data.excerpt));
+    case 'budget.warned': {
+      const { budget, used, limit } = fact.data;
+      const [kind, share] = [budget === 'tokens' ? 'token' : budget, (100 * used) / limit];
+      const remedy = `The work stops when it is spent. \`replab budget --${kind}-budget\` raises it.`;
+      return tell('lab', `${Math.floor(share)}% of the ${kind} budget is used`, remedy);
+    }
     case 'budget.changed': {
       const { tokens, compute_hours, cost_usd } = fact.data.budgets;
       const cost = cost_usd === null ? '' : `, $${cost_usd}`;

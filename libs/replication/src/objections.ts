@@ -6,9 +6,10 @@ import {
   type Fact,
   type Phase,
 } from '@replab/contracts';
-import { budgetInTheWay } from './budget.ts';
+import { budgetInTheWay, warningDue } from './budget.ts';
 import { due, startable, unfinishedJobs, type GateFact } from './due.ts';
 import { claimChanges } from './frozen-claims.ts';
+import { maySalvage, outageOf } from './interruptions.ts';
 import type { Replication, Work } from './state.ts';
 
 /**
@@ -16,8 +17,8 @@ import type { Replication, Work } from './state.ts';
  * the fold asks again, so an event that got into the log some other way counts for nothing.
  */
 export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
-  // Money that was spent stays spent, whatever became of the session.
-  if (fact.type === 'session.metered') return undefined;
+  // What was spent stays spent, and what was said was said, whatever became of the session.
+  if (fact.type === 'session.metered' || fact.type === 'transcript.stored') return undefined;
   const { name, end, pause } = state;
   if (fact.type === 'replication.initialized') {
     return new Refusal(
@@ -45,6 +46,10 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
       return objectToStart(state, 'job', fact.data.work) ?? objectToJob(state, fact.data.job);
     case 'session.interrupted':
       return objectToResult(state, 'session', fact.data.start);
+    case 'session.salvaged':
+      return maySalvage(state, fact.data.start)
+        ? undefined
+        : stale(`The work has moved on from the session of event ${fact.data.start}.`);
     case 'session.finished':
       return objectToResult(state, 'session', fact.data.start) ?? objectToOutcome(state, fact.data);
     case 'job.interrupted':
@@ -58,12 +63,16 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
       return objectToDecision(state, fact.data) ?? objectToApproval(state, fact.data);
     case 'checkpoint.rejected':
       return objectToDecision(state, fact.data);
+    case 'budget.warned':
+      return warningDue(state)?.data.budget === fact.data.budget
+        ? undefined
+        : stale('No warning is due.');
     case 'replication.paused':
       return pause?.by === 'human'
         ? wrongState(`${name} is already paused.`, `Go on with \`replab resume ${name}\`.`)
         : undefined;
     case 'replication.resumed':
-      return pause
+      return (pause ?? outageOf(state))
         ? undefined
         : wrongState(
             `${name} is not paused.`,

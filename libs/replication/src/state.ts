@@ -1,8 +1,10 @@
 import type {
   Actor,
+  BudgetKind,
   Budgets,
   Claim,
   Commit,
+  Contact,
   Digest,
   EventData,
   Grade,
@@ -105,7 +107,9 @@ export interface Spent {
   /** Input, cache writes and output. */
   readonly tokens: number;
   readonly cacheReadTokens: number;
+  /** What counts against the cost budget. It is the real cost only if no model is unpriced. */
   readonly costUsd: number;
+  readonly unpricedModels: readonly string[];
   readonly computeHours: number;
 }
 
@@ -121,6 +125,26 @@ export interface Loops {
   readonly repairs: number;
   readonly faults: number;
   readonly losses: number;
+  readonly outages: number;
+}
+
+/** Why the last piece of work did not get to its end. */
+export interface Interruption {
+  readonly work: Work | null;
+  readonly cause: InterruptionCause;
+  readonly detail: string;
+  /** The work is not scheduled again for this long after `time`. */
+  readonly waitMs: number;
+  readonly time: string;
+}
+
+/** Files that interrupted sessions have committed since a session last finished. */
+export interface Unfinished {
+  readonly turn: EventData<'session.scheduled'>;
+  /** The tree before the first of them. */
+  readonly since: Digest;
+  readonly detail: string;
+  readonly dropped: readonly PathProblem[];
 }
 
 export interface DatedCommit extends Commit {
@@ -147,11 +171,8 @@ export interface Replication extends Readonly<Charter> {
   /** How many more sessions `run --max-sessions` allows; null for no limit. */
   readonly sessionsLeft: number | null;
   readonly loops: Loops;
-  readonly interruption: {
-    readonly cause: InterruptionCause;
-    readonly detail: string;
-    readonly time: string;
-  } | null;
+  readonly interruption: Interruption | null;
+  readonly unfinished: Unfinished | null;
 
   /** 1, and one more for each rejection of `final`. */
   readonly round: number;
@@ -163,6 +184,10 @@ export interface Replication extends Readonly<Charter> {
   readonly jobs: readonly Job[];
   readonly comments: readonly Remark[];
   readonly decisions: readonly Remark[];
+  /** The id of the checkpoint that was decided last, if it was approved. */
+  readonly lastApproved: string | null;
+  /** Where its sandboxes have asked to go. */
+  readonly hosts: readonly Contact[];
 
   readonly claims: readonly Claim[];
   /** Once the claims are frozen, a tree whose claims file gives exactly `claims`. */
@@ -173,6 +198,8 @@ export interface Replication extends Readonly<Charter> {
 
   readonly budgets: Budgets;
   readonly spent: Spent;
+  /** The limit at which a warning was last given for each budget. */
+  readonly warned: Partial<Record<BudgetKind, number>>;
   /** After `budget` was rejected: the limits within which to report on what there is. */
   readonly closing: Budgets | null;
 
@@ -189,6 +216,7 @@ export const NO_LOOPS: Loops = {
   repairs: 0,
   faults: 0,
   losses: 0,
+  outages: 0,
 };
 
 export function initialState(event: ReplicationEvent<'replication.initialized'>): Replication {
@@ -208,6 +236,7 @@ export function initialState(event: ReplicationEvent<'replication.initialized'>)
     sessionsLeft: null,
     loops: NO_LOOPS,
     interruption: null,
+    unfinished: null,
     round: 1,
     phases: [],
     completedPhases: [],
@@ -216,12 +245,15 @@ export function initialState(event: ReplicationEvent<'replication.initialized'>)
     jobs: [],
     comments: [],
     decisions: [],
+    lastApproved: null,
+    hosts: [],
     claims: [],
     frozenIn: null,
     deviations: [],
     verification: null,
     peerReview: null,
-    spent: { tokens: 0, cacheReadTokens: 0, costUsd: 0, computeHours: 0 },
+    spent: { tokens: 0, cacheReadTokens: 0, costUsd: 0, unpricedModels: [], computeHours: 0 },
+    warned: {},
     closing: null,
     ignored: [],
   };

@@ -1,4 +1,5 @@
-import { STEPS, WORKPLAN_PHASE, type Role, type Status, type Step } from '@replab/contracts';
+import { Role, STEPS, WORKPLAN_PHASE, type Agent, type Status, type Step } from '@replab/contracts';
+import { outageOf } from './interruptions.ts';
 import type { Next, Replication } from './state.ts';
 
 const STATUS_BY_STEP: Record<Step, Status> = {
@@ -13,7 +14,7 @@ const STATUS_BY_STEP: Record<Step, Status> = {
 
 export function statusOf(state: Replication): Status {
   if (state.end) return state.end.status;
-  if (state.pause) return 'paused';
+  if (state.pause ?? outageOf(state)) return 'paused';
   if (state.checkpoint) return 'awaiting_approval';
   if (state.next.kind === 'jobs') return 'waiting_for_jobs';
   if (state.next.kind === 'verification') return 'verifying';
@@ -66,10 +67,24 @@ export function budgetFigures({ budgets, spent }: Replication) {
     compute_hours_used: rounded(spent.computeHours),
     total_cost_budget: budgets.cost_usd,
     cost_used: rounded(spent.costUsd),
+    cost_known: spent.unpricedModels.length === 0,
   };
 }
 
-/** "claude-code", or "command:NAME". */
+/** The agent that takes a role. */
+export function agentFor(
+  { agent, roles }: Pick<Replication, 'agent' | 'roles'>,
+  role: Role,
+): Agent {
+  return roles?.[role] ?? agent;
+}
+
+/** The agent of each role. */
+export function cast(state: Replication): Agent[] {
+  return Role.options.map((role) => agentFor(state, role));
+}
+
+/** "claude-code", "codex" or "command:NAME". */
 export function agentName({ agent }: Pick<Replication, 'agent'>): string {
   return agent.driver === 'command' ? `command:${agent.name}` : agent.driver;
 }

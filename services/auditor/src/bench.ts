@@ -1,7 +1,16 @@
 import { lstat, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LAYOUT, parentsOf, plural, type Settings, type Tree } from '@replab/contracts';
-import { INSTANCE, type Assignment, type Lab } from '@replab/host';
+import {
+  formatBytes,
+  LAYOUT,
+  parentsOf,
+  plural,
+  type Contact,
+  type Settings,
+  type Tree,
+} from '@replab/contracts';
+import { grantedSecrets, INSTANCE, type Assignment, type Lab } from '@replab/host';
+import { mergeHosts } from '@replab/replication';
 import { OutputBuffer, SCRIPT_HEAD_BYTES, scriptCommand } from '@replab/sandbox';
 import { checkout, readFile, removeFolder } from '@replab/workspace';
 
@@ -22,7 +31,9 @@ export interface ScriptRun {
 
 export interface ScriptOptions {
   readonly network: Settings['sandbox']['network'];
+  /** These are shown in the log, and `secrets` are not. */
   readonly env?: Readonly<Record<string, string>>;
+  readonly secrets?: Readonly<Record<string, string>>;
 }
 
 /** A copy of a project's files on which scripts run one after another, each in a fresh sandbox. */
@@ -30,6 +41,7 @@ export class Bench {
   readonly workspace: string;
   readonly log = new OutputBuffer(MAX_LOG_BYTES);
   seconds = 0;
+  hosts: Contact[] = [];
   private runs = 0;
 
   private constructor(
@@ -49,13 +61,14 @@ export class Bench {
     return bench;
   }
 
-  /** Runs setup.sh, if there is one, with whatever network the lab allows. */
+  /** Runs setup.sh, if there is one, with the replication's secrets and whatever network the lab allows. */
   async setUp(): Promise<ScriptRun | undefined> {
     const { network } = this.lab.settings.sandbox;
-    return this.tree.has(LAYOUT.setup) ? this.run(LAYOUT.setup, { network }) : undefined;
+    if (!this.tree.has(LAYOUT.setup)) return undefined;
+    return this.run(LAYOUT.setup, { network, secrets: grantedSecrets(this.assignment) });
   }
 
-  async run(script: string, { network, env }: ScriptOptions): Promise<ScriptRun> {
+  async run(script: string, { network, env, secrets }: ScriptOptions): Promise<ScriptRun> {
     const { key, folder, signal, state } = this.assignment;
     const variables = Object.entries(env ?? {}).map((pair) => `${pair.join('=')} `);
     this.log.append(`$ ${variables.join('')}${script}\n`);
@@ -66,7 +79,9 @@ export class Bench {
     const { blobs } = this.lab.bus;
     const text =
       entry.size > MAX_SCRIPT_BYTES ? undefined : await readFile(blobs, this.tree, script);
-    const { ended, exitCode, seconds } = await (
+    const scrubber = () => this.assignment.secrets.scrubber();
+    const scrubbers = { stdout: scrubber(), stderr: scrubber() };
+    const { ended, exitCode, seconds, hosts, outOfMemory } = await (
       await this.lab.sandbox()
     ).run({
       key: `${key}-${++this.runs}`,
@@ -74,27 +89,34 @@ export class Bench {
       // The system itself has to start a link or a huge file.
       command: text ? scriptCommand(script, text.subarray(0, SCRIPT_HEAD_BYTES)) : [`./${script}`],
       workdir: FOLDERS.workspace,
-      env: { ...env, REPLAB_SCRATCH: FOLDERS.scratch },
+      env: { ...secrets, ...env, REPLAB_SCRATCH: FOLDERS.scratch },
       mounts: Object.entries(FOLDERS).map(([name, target]) => ({
         source: join(folder, name),
         target,
         writable: true,
       })),
       network,
+      gpus: true,
       timeoutMs: Math.max(this.limitMinutes * 60 - this.seconds, 0) * 1000,
       signal,
-      onOutput: (chunk) => this.log.append(chunk),
+      onOutput: (chunk, stream) => this.log.append(scrubbers[stream].push(chunk)),
     });
+    for (const rest of Object.values(scrubbers)) this.log.append(rest.end());
     signal.throwIfAborted();
     this.seconds += seconds;
+    this.hosts = mergeHosts(this.hosts, hosts);
     const run = { exitCode, timedOut: ended === 'timed-out' };
     if (run.timedOut) {
       const limit = plural(this.limitMinutes, 'minute');
       return this.ended(run, `${script} was stopped at the limit of ${limit}.`);
     }
-    return exitCode === 0
-      ? { ...run, failure: undefined }
-      : this.ended(run, `${script} exited with status ${exitCode ?? ''}.`);
+    if (exitCode === 0) return { ...run, failure: undefined };
+    return this.ended(
+      run,
+      outOfMemory
+        ? `${script} passed the limit of ${formatBytes(outOfMemory)} of memory.`
+        : `${script} exited with status ${exitCode ?? ''}.`,
+    );
   }
 
   /** Removes a path from the workspace, in which a script may have put links that lead out of it. */

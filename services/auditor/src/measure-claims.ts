@@ -4,6 +4,7 @@ import {
   isWithin,
   LAYOUT,
   type Claim,
+  type Contact,
   type Measurement,
   type Tree,
 } from '@replab/contracts';
@@ -20,6 +21,7 @@ export interface Measured {
   /** One for each seed that ran to its end, from seed 1. */
   readonly runs: readonly Outputs[];
   readonly log: string;
+  readonly hosts: Contact[];
 }
 
 /** Runs the committed code from clean, once for each seed, and judges each claim by what it writes. */
@@ -43,7 +45,7 @@ export async function measureClaims(
     for (const output of outputs) await bench.remove(output);
     const env = { REPLAB_SEED: String(runs.length + 1) };
     ({ failure } = await bench.run(LAYOUT.reproduce, { network: 'none', env }));
-    if (failure === undefined) runs.push(await readOutputs(bench, outputs, unreadable));
+    if (failure === undefined) runs.push(await readOutputs(bench, outputs, assignment, unreadable));
   }
 
   const judge = (claim: Claim) => {
@@ -51,19 +53,22 @@ export async function measureClaims(
     const written = runs.slice(0, claim.seeds).map((run) => run.get(claim.output));
     return obstacle === undefined ? measure(claim, written) : notRun(claim, obstacle);
   };
-  return { measurements: claims.map(judge), runs, log: bench.log.text() };
+  return { measurements: claims.map(judge), runs, log: bench.log.text(), hosts: bench.hosts };
 }
 
 async function readOutputs(
   bench: Bench,
   paths: readonly string[],
+  { secrets }: Assignment,
   unreadable: Map<string, string>,
 ) {
   const found = new Map<string, Uint8Array>();
   for (const path of paths) {
     try {
       const bytes = await readUntrusted(bench.workspace, path, MAX_OUTPUT_BYTES);
-      if (bytes) found.set(path, bytes);
+      const secret = bytes && secrets.objectTo(bytes);
+      if (secret) unreadable.set(path, `${path} is refused. ${explain(secret)}`);
+      else if (bytes) found.set(path, bytes);
     } catch (error) {
       if (!isRefusal(error, 'too-large')) throw error;
       unreadable.set(path, explain(error));

@@ -13,7 +13,7 @@ export async function verify(lab: Lab, assignment: Assignment): Promise<Decide> 
   const { blobs } = lab.bus;
   const { state, start, key, signal } = assignment;
   const before = await getTree(blobs, state.tree);
-  const { measurements, runs, log } = await measureClaims(lab, assignment, before);
+  const { measurements, runs, log, hosts } = await measureClaims(lab, assignment, before);
   const result = overallResult(state.claims, measurements);
   const verdicts = { result, measurements, claims: state.claims, tree: state.tree };
 
@@ -36,7 +36,7 @@ export async function verify(lab: Lab, assignment: Assignment): Promise<Decide> 
   const { unrendered, ...pdfs } = await renderPdfs(lab, { state, before, after, key, signal });
   return () => ({
     type: 'verification.finished',
-    data: { start, result, measurements, log_tail: tail(log, LOG_TAIL_LENGTH), unrendered },
+    data: { start, hosts, result, measurements, log_tail: tail(log, LOG_TAIL_LENGTH), unrendered },
     changes: new Map([...changes, ...pdfs.changes]),
   });
 }

@@ -1,11 +1,9 @@
 import { LEASE_RENEWAL_MS } from '@replab/eventlog';
 import { sighting, type Lab } from '@replab/host';
-import { due, type Hold, type Replication } from '@replab/replication';
+import { due, warningDue, type Hold, type Replication } from '@replab/replication';
 
 const AUTHOR = { actor: 'service:checkpoint-gate' } as const;
 
-/** How long to wait after the first fault in a row, and after each later one. */
-const BACK_OFF_MS = { first: 2_000, later: 10_000 };
 /** When the server comes back from an outage, the living get this long to renew their leases. */
 const GRACE_MS = 2 * LEASE_RENEWAL_MS;
 const WATCH_EVERY_MS = 2_000;
@@ -20,7 +18,7 @@ export class Gate {
   /** Gives the milliseconds after which to look again even if no event comes, if any. */
   async attend(name: string): Promise<number | undefined> {
     const { store } = this.lab;
-    const { work } = await store.load(name);
+    const { work } = await store.change(name, AUTHOR, warningDue);
     if (work?.hold) {
       const { kind, hold } = work;
       if (!(await this.isLost(name, hold))) return WATCH_EVERY_MS;
@@ -49,11 +47,11 @@ export class Gate {
   }
 }
 
-/** The milliseconds that are left of the wait after a fault. */
-function backOff({ interruption, loops }: Replication): number {
-  if (interruption?.cause !== 'fault' || loops.faults === 0) return 0;
-  const waitMs = loops.faults === 1 ? BACK_OFF_MS.first : BACK_OFF_MS.later;
-  const leftMs = Date.parse(interruption.time) + waitMs - Date.now();
+/** The milliseconds that are left of the wait after a fault or an outage. */
+function backOff({ interruption }: Replication): number {
+  if (!interruption) return 0;
+  const { time, waitMs } = interruption;
+  const leftMs = Date.parse(time) + waitMs - Date.now();
   // More than the whole wait is left only when another host's clock is ahead.
   return leftMs > waitMs ? 0 : Math.max(leftMs, 0);
 }

@@ -8,12 +8,12 @@ import {
   type StopSignal,
 } from '@replab/host';
 import { openLog } from '@replab/host/nest';
-import { isAtRest, type Replication } from '@replab/replication';
+import { isAtRest, outageOf, type Replication } from '@replab/replication';
 import type { Context } from './context.ts';
 import { residents, serviceLogFile, startResident } from './embedded/residents.ts';
 import { Understudy } from './embedded/understudy.ts';
 import { follow } from './follow.ts';
-import { eventLines, isNews, localTime } from './views/timeline.ts';
+import { eventLines, isNews, localTime, waitingWords } from './views/timeline.ts';
 
 export interface DriveOptions {
   readonly daemon?: boolean;
@@ -24,12 +24,13 @@ export interface DriveOptions {
 export async function drive(
   context: Context,
   lab: Lab,
-  { name, agent }: Replication,
+  replication: Replication,
   { daemon, maxSessions }: DriveOptions,
 ): Promise<StopSignal | undefined> {
+  const { name } = replication;
   const log = openLog(await serviceLogFile(lab.home));
   const onError = (error: unknown) => context.notice(`${explain(error)} The lab will try again.`);
-  const understudy = new Understudy({ lab, log, only: name, onError }, agent);
+  const understudy = new Understudy({ lab, log, only: name, onError }, replication);
   const isCovered = await understudy.check();
 
   const request = { type: 'run.requested', data: { max_sessions: maxSessions ?? null } } as const;
@@ -69,6 +70,8 @@ async function showProgress(
     for (const entry of fresh.filter(isNews)) {
       err.print(...eventLines(err, entry, localTime(entry.event.time).slice(-8)));
     }
+    const outage = fresh.length > 0 && outageOf(state);
+    if (outage) err.print(err.style('dim', `${' '.repeat(20)}${waitingWords(outage)}`));
     const holder = state.work?.hold?.instance;
     if (holder && isSuspended(holder)) {
       notice(

@@ -11,7 +11,7 @@ import {
 } from '@replab/contracts';
 import { parseClaims } from '@replab/evidence';
 import { isLitter } from '@replab/git-archivist';
-import { renderPdfs, type Lab } from '@replab/host';
+import { renderPdfs, secretsOf, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { capture, getTree, readFile } from '@replab/workspace';
 
@@ -34,7 +34,7 @@ export async function takePlanEdits(
   state: Replication,
   paths: readonly string[],
 ): Promise<PlanEdits> {
-  const { blobs } = lab.bus;
+  const blobs = (await secretsOf(lab, state)).guard(lab.bus.blobs);
   const folder = lab.home.project(state.name);
   const before = await getTree(blobs, state.tree);
   const { tree: after, dropped } = await capture(blobs, folder, { base: before, only: paths });

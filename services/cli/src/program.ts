@@ -10,6 +10,7 @@ import { events } from './commands/events.ts';
 import { image } from './commands/image.ts';
 import { init } from './commands/init.ts';
 import { list } from './commands/list.ts';
+import { logs } from './commands/logs.ts';
 import { pause } from './commands/pause.ts';
 import { rebuild } from './commands/rebuild.ts';
 import { reject } from './commands/reject.ts';
@@ -22,7 +23,7 @@ import type { Context } from './context.ts';
 import { QUOTE_WORDS } from './options.ts';
 
 const GROUPS = {
-  'Replicate a paper:': [demo, init, run, status],
+  'Replicate a paper:': [demo, init, run, status, logs],
   'Steer it:': [approve, reject, comment, budget, pause, resume, cancel],
   'Look after the lab:': [list, events, rebuild, up, down, service, image],
 };

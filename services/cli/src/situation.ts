@@ -1,7 +1,7 @@
 import { decodeText, LAYOUT, type Claim, type Measurement, type Tree } from '@replab/contracts';
 import { findPassage, type Passage } from '@replab/evidence';
 import type { Lab } from '@replab/host';
-import type { Replication } from '@replab/replication';
+import { cast, type Replication } from '@replab/replication';
 import { driverOffer } from '@replab/session-runner';
 import { getTree, readFile } from '@replab/workspace';
 import { folderNews, type FolderNews } from './folder-news.ts';
@@ -47,6 +47,6 @@ export async function situationOf(
     claims: state.claims.map(inView),
     editedClaims:
       folder?.draft && 'claims' in folder.draft ? folder.draft.claims.map(inView) : undefined,
-    attended: offered.has(driverOffer(state.agent.driver)),
+    attended: cast(state).every(({ driver }) => offered.has(driverOffer(driver))),
   };
 }

@@ -1,17 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
-import {
-  errorCode,
-  LAYOUT,
-  Refusal,
-  type Agent,
-  type Budgets,
-  type Involvement,
-} from '@replab/contracts';
-import type { Lab } from '@replab/host';
+import { errorCode, LAYOUT, Refusal, type Budgets, type Involvement } from '@replab/contracts';
+import { secretsOf, type Lab } from '@replab/host';
 import { DEFAULT_BOUNDS } from '@replab/replication';
 import { checkTreeSize, putFile } from '@replab/workspace';
 import { findProgram } from './embedded/programs.ts';
+import { readCast, type Casting } from './input/cast.ts';
 import { readCode } from './input/code.ts';
 import { readData } from './input/data.ts';
 import type { Paper } from './input/paper.ts';
@@ -21,7 +15,9 @@ export interface Request {
   readonly name: string;
   readonly paper: Paper;
   readonly scope: string;
-  readonly agent: Agent;
+  readonly casting: Casting;
+  /** Names of variables. */
+  readonly secrets: string[];
   readonly code: string | undefined;
   readonly data: readonly string[];
   readonly tags: string[];
@@ -38,12 +34,20 @@ export async function startReplication(
   request: Request,
   tell: (note: string) => void,
 ): Promise<void> {
-  const { blobs } = lab.bus;
-  const { name, paper, scope, agent, tags, involvement, budgets } = request;
+  const { name, paper, scope, tags, involvement, budgets } = request;
   findProgram('git', lab.env);
   const taken = await whyTaken(lab, name);
   if (taken) throw new Refusal('name-taken', taken, 'Choose another name with --name.');
 
+  const secrets = await secretsOf(lab, request);
+  const words = {
+    'The paper': paper.text,
+    'The command': [name, scope, request.code, ...tags].join('\n'),
+  };
+  for (const [subject, text] of Object.entries(words)) secrets.refuseIn(subject, text);
+  const blobs = secrets.guard(lab.bus.blobs);
+
+  const cast = await readCast(blobs, request.casting);
   const data = await readData(blobs, request.data);
   const code = request.code === undefined ? undefined : await readCode(blobs, request.code);
   const original = await putFile(blobs, paper.bytes);
@@ -59,13 +63,28 @@ export async function startReplication(
     [...files.values()].reduce((bytes, { size }) => bytes + size, 0),
   );
 
+  secrets.refuseIn("A file's name", [...files.keys()].join('\n'));
+
   const charter = {
-    ...{ id: randomUUID(), name, scope, tags, involvement, agent, budgets, bounds: DEFAULT_BOUNDS },
+    ...{
+      id: randomUUID(),
+      name,
+      scope,
+      tags,
+      involvement,
+      ...cast,
+      budgets,
+      bounds: DEFAULT_BOUNDS,
+    },
+    secrets: request.secrets.length > 0 ? request.secrets : undefined,
     paper: { path: paper.path, title: paper.title, sha256: original.digest },
     code: code && { source: code.source, revision: code.revision },
   };
   await lab.store.create(await theHuman(lab), charter, files);
   for (const note of [...data.notes, ...(code?.notes ?? [])]) tell(note);
+  for (const missing of secrets.missing) {
+    tell(`${missing} is not set here, or is too short to be a secret. The lab needs it to run.`);
+  }
 }
 
 /** Case is ignored, because the projects may come to lie on a disk that ignores it. */

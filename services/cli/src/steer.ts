@@ -3,7 +3,7 @@ import { chooseName } from './choose-name.ts';
 import type { Context } from './context.ts';
 import type { JsonOption } from './options.ts';
 import { settleAndReport } from './report.ts';
-import { theHuman } from './the-human.ts';
+import { decideAsHuman } from './the-human.ts';
 
 /** The whole of a command that appends one signed event, and says where that leaves things. */
 export function steer(
@@ -15,7 +15,7 @@ export function steer(
 ): Promise<void> {
   return context.withLab(async (lab) => {
     const name = await chooseName(lab, typed);
-    await lab.store.change(name, await theHuman(lab), decide);
+    await decideAsHuman(lab, name, decide);
     await settleAndReport(context, lab, name, options, done === undefined ? undefined : () => done);
   });
 }

@@ -1,14 +1,8 @@
 import { lstat, readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import {
-  clip,
-  decodeText,
-  formatBytes,
-  isTreePath,
-  oneLine,
-  Refusal,
-  type Blobs,
-} from '@replab/contracts';
+import { clip, decodeText, formatBytes, isTreePath, oneLine, Refusal } from '@replab/contracts';
+import { secretsOf, type Lab } from '@replab/host';
+import type { Replication } from '@replab/replication';
 import type { Decision } from '@replab/replication-store';
 import { putFile } from '@replab/workspace';
 
@@ -43,7 +37,12 @@ export async function commentFiles(folder: string): Promise<{ path: string; save
 }
 
 /** The decision that adds a comment. The file keeps its bytes; the Advisor's brief gets its text. */
-export async function addComment(blobs: Blobs, path: string, bytes: Uint8Array): Promise<Decision> {
+export async function addComment(
+  lab: Lab,
+  state: Replication,
+  path: string,
+  bytes: Uint8Array,
+): Promise<Decision> {
   if (bytes.length > MAX_COMMENT_BYTES) {
     const message = `A comment may hold ${formatBytes(MAX_COMMENT_BYTES)}; this one holds ${formatBytes(bytes.length)}.`;
     throw new Refusal('too-large', message, 'Shorten it, or split it in two.');
@@ -55,7 +54,8 @@ export async function addComment(blobs: Blobs, path: string, bytes: Uint8Array):
   if (text.includes('\0') || /^(%PDF-|\{\\rtf)/.test(text)) {
     throw new Refusal('bad-input', 'It is not plain text.', 'Save it as text or Markdown.');
   }
-  const entry = await putFile(blobs, bytes);
+  (await secretsOf(lab, state)).refuseIn('The comment', `${path}\n${text}`);
+  const entry = await putFile(lab.bus.blobs, bytes);
   return {
     type: 'comment.added',
     data: { path, digest: entry.digest, excerpt: clip(text, MAX_EXCERPT_LENGTH) },

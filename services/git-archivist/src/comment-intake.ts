@@ -41,7 +41,7 @@ export class CommentIntake {
         if (bytes && Math.abs(Date.now() - savedAt) < SETTLE_MS) {
           bytes = await setTimeout(SETTLE_MS).then(() => readIfNew(folder, path, known));
         }
-        if (bytes) state = await this.add(state.name, path, bytes);
+        if (bytes) state = await this.add(state, path, bytes);
       } catch (error) {
         if (!(error instanceof Refusal) || error.blame !== 'input') throw error;
         this.tell(
@@ -53,9 +53,9 @@ export class CommentIntake {
     return state;
   }
 
-  private async add(name: string, path: string, bytes: Uint8Array): Promise<Replication> {
-    const decision = await addComment(this.lab.bus.blobs, path, bytes);
-    return this.lab.store.change(name, { actor: localHuman() }, () => decision);
+  private async add(state: Replication, path: string, bytes: Uint8Array): Promise<Replication> {
+    const decision = await addComment(this.lab, state, path, bytes);
+    return this.lab.store.change(state.name, { actor: localHuman() }, () => decision);
   }
 }
 

@@ -1,5 +1,4 @@
 import {
-  changedPaths,
   LAYOUT,
   oneLine,
   plural,
@@ -10,10 +9,17 @@ import {
   type Tree,
 } from '@replab/contracts';
 import { describeTarget, formatMeasured } from '@replab/evidence';
-import { stepTitle, type Remark, type Replication, type Session } from '@replab/replication';
+import {
+  runningLow,
+  stepTitle,
+  type Remark,
+  type Replication,
+  type Session,
+} from '@replab/replication';
 import { deliverables, REPORT_SECTIONS } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
-import { bullets, newest, quote, titled } from './markdown.ts';
+import { bullets, firstOf, newest, quote, titled } from './markdown.ts';
+import { describeChanges, partialWork } from './partial-work.ts';
 
 export interface Briefing {
   readonly state: Replication;
@@ -21,6 +27,8 @@ export interface Briefing {
   /** The files as this role last left them, and as they are now. */
   readonly lastSeen: Tree;
   readonly now: Tree;
+  /** The files before a session that did not get to its end, if the last one did not. */
+  readonly begunFrom?: Tree | undefined;
 }
 
 /** Every list is cut at one of these, so that a brief does not grow with the history. */
@@ -29,7 +37,16 @@ const LOG_LENGTH = 2000;
 
 /** All that a session is told of where the replication stands, as Markdown. */
 export function brief(briefing: Briefing): string {
-  const sections = [task, standing, lastFailure, fromHumans, jobResults, verdicts, changes];
+  const sections = [
+    task,
+    standing,
+    lastFailure,
+    partialWork,
+    fromHumans,
+    jobResults,
+    verdicts,
+    changes,
+  ];
   const blocks = sections.flatMap((section) => section(briefing));
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
@@ -56,8 +73,8 @@ function task({ state, turn }: Briefing): string[] {
   ];
 }
 
-function standing({ state }: Briefing): string[] {
-  const { budgets, spent, closing, round, sessions, deviations, code } = state;
+function standing({ state, turn }: Briefing): string[] {
+  const { budgets, spent, closing, round, sessions, deviations, code, secrets = [] } = state;
   const { tokens, compute_hours, cost_usd } = closing ?? budgets;
   const phases = state.phases.map(({ id }) =>
     state.completedPhases.includes(id) ? `${id} (approved)` : id,
@@ -74,6 +91,12 @@ function standing({ state }: Briefing): string[] {
       state.frozenIn !== null && `The claims in \`${LAYOUT.claims}\` are frozen.`,
       `Used: ${spent.tokens.toLocaleString('en-US')} of ${plural(tokens, 'token')}, ${spent.computeHours.toFixed(1)} of ${compute_hours} GPU-hours` +
         (cost_usd === null ? '' : `, $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}`),
+      !closing &&
+        runningLow(state).length > 0 &&
+        'Over 80% of a budget is used. Do what matters most first.',
+      turn.role === 'ra' &&
+        secrets.length > 0 &&
+        `You and setup.sh have these secret variables: ${secrets.join(', ')}. A file that holds a value of theirs is not kept.`,
       closing && 'The budget ran out, and the human asked for a report on what there is.',
     ]),
     ...titled(
@@ -184,13 +207,8 @@ function verdicts({ state: { verification, claims }, turn }: Briefing): string[]
 }
 
 function changes({ lastSeen, now }: Briefing): string[] {
-  const paths = changedPaths(lastSeen, now).map((path) => {
-    const change = now.has(path) ? (lastSeen.has(path) ? 'changed' : 'new') : 'removed';
-    return `${oneLine(path)} (${change})`;
-  });
-  // The authors' code and the data can be thousands of files.
-  const isBulk = (path: string) => Number(/^(data|upstream)\//.test(path));
-  const shown = paths.toSorted((a, b) => isBulk(a) - isBulk(b)).slice(0, SHOWN.paths);
-  const left = paths.length - shown.length;
-  return titled('## Files that are new to you', [...shown, ...(left ? [`and ${left} more`] : [])]);
+  return titled(
+    '## Files that are new to you',
+    firstOf(describeChanges(lastSeen, now), SHOWN.paths),
+  );
 }

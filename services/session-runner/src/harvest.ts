@@ -1,5 +1,7 @@
 import {
   applyChanges,
+  decodeText,
+  encodeText,
   explain,
   isRenderedPdf,
   LAYOUT,
@@ -15,6 +17,7 @@ import {
   type Tree,
 } from '@replab/contracts';
 import { parseClaims } from '@replab/evidence';
+import type { Assignment, Secrets } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { readFile, readUntrusted } from '@replab/workspace';
 import { faultsInDeliverables } from './deliverables.ts';
@@ -39,8 +42,7 @@ const MAX_REASONS_LENGTH = 3000;
 
 /** Reads what a dead sandbox left. The files are kept even when the session counts as failed. */
 export async function harvest(
-  blobs: Blobs,
-  state: Replication,
+  { state, blobs, secrets }: Assignment,
   turn: Turn,
   stage: Stage,
 ): Promise<Harvest> {
@@ -54,12 +56,13 @@ export async function harvest(
     });
 
   const { base } = stage;
-  const accept = (path: string) => objectionTo(turn.role, path);
+  const accept = mayWrite(turn.role, secrets);
   const captured = await attempt(() => stage.workspace.snapshot(blobs, accept));
   let { tree } = captured ?? { tree: base };
-  const reported = await attempt(async () =>
-    parseOutcome(await readUntrusted(stage.session, 'outcome.json', MAX_OUTCOME_BYTES), turn.step),
-  );
+  const reported = await attempt(async () => {
+    const bytes = await readUntrusted(stage.session, 'outcome.json', MAX_OUTCOME_BYTES);
+    return parseOutcome(bytes && encodeText(secrets.scrub(decodeText(bytes))), turn.step);
+  });
   if (reported) {
     const documents = () => faultsInDeliverables(blobs, tree, turn, reported.outcome);
     faults.push(...((await attempt(documents)) ?? []), ...faultsInRequests(state, reported, tree));
@@ -90,11 +93,13 @@ export async function harvest(
     : { ...kept, outcome: 'invalid', summary: oneLine(faults.join(' '), MAX_REASONS_LENGTH) };
 }
 
-/** Why a role may not change a path, if it may not. */
-function objectionTo(role: Role, path: string): string | undefined {
-  const owner = ownerOf(path);
-  if (owner !== role) return `only ${OWNERS[owner]} may write here`;
-  return isRenderedPdf(path) ? 'the lab makes this PDF' : undefined;
+/** Says why a role may not change a path, if it may not. */
+export function mayWrite(role: Role, secrets: Secrets): (path: string) => string | undefined {
+  return (path) => {
+    const owner = ownerOf(path);
+    if (owner !== role) return `only ${OWNERS[owner]} may write here`;
+    return isRenderedPdf(path) ? 'the lab makes this PDF' : secrets.objectToPath(path);
+  };
 }
 
 function faultsInRequests(

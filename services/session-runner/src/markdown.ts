@@ -8,6 +8,12 @@ export function newest(lines: readonly string[], count: number): string[] {
   return left > 0 ? [`(${left} more are left out)`, ...lines.slice(left)] : [...lines];
 }
 
+/** The first `count` lines, and a note of how many follow. */
+export function firstOf(lines: readonly string[], count: number): string[] {
+  const left = lines.length - count;
+  return left > 0 ? [...lines.slice(0, count), `and ${left} more`] : [...lines];
+}
+
 export function titled(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [title, bullets(lines)] : [];
 }

@@ -1,127 +1,151 @@
-import { StringDecoder } from 'node:string_decoder';
-import { oneLine, plural, type EventData } from '@replab/contracts';
-import { INSTANCE, type Assignment, type Lab } from '@replab/host';
-import { OutputBuffer, type RunResult } from '@replab/sandbox';
+import {
+  formatBytes,
+  oneLine,
+  plural,
+  type Agent,
+  type Contact,
+  type Digest,
+  type EventData,
+} from '@replab/contracts';
+import { grantedSecrets, INSTANCE, type Assignment, type Lab } from '@replab/host';
+import type { RunResult } from '@replab/sandbox';
 import { INSIDE, type Driver } from './driver.ts';
-import type { Gateway } from './gateway/gateway.ts';
+import { openGateway } from './gateway/open-gateway.ts';
+import type { Trouble } from './gateway/trouble.ts';
 import type { Stage } from './stage.ts';
+import { Transcript } from './transcript.ts';
+import { Watchdog } from './watchdog.ts';
 
-const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
-const MAX_LINE_LENGTH = 16 * 1024 * 1024;
-/** An agent that has said that it is done gets this long to exit. */
-const AFTER_RESULT_MS = 15_000;
 const MINUTE_MS = 60_000;
 const ACTIVITY_EVERY_MS = 100;
+const LAST_WORDS_LENGTH = 500;
 
 export interface AgentRun {
-  readonly transcript: string;
+  readonly transcript: Digest;
+  readonly hosts: Contact[];
   /** A sentence on how it ended, unless it ended well. */
   readonly mishap: string | undefined;
+  /** What kept it from its model in the end, if anything did. */
+  readonly trouble: Trouble | undefined;
 }
 
 export interface Casting {
   readonly turn: EventData<'session.scheduled'>;
-  readonly stage: Stage;
+  readonly agent: Agent;
+  readonly model: string | undefined;
   readonly driver: Driver;
-  readonly gateway: Gateway;
-}
-
-/** Runs an agent in a fresh sandbox until it exits or passes a deadline. */
-export async function runAgent(
-  lab: Lab,
-  { state, key, signal }: Assignment,
-  { turn, stage, driver, gateway }: Casting,
-): Promise<AgentRun> {
-  const { timeout_minutes, idle_minutes } = lab.settings.sessions;
-  const transcript = new OutputBuffer(MAX_TRANSCRIPT_BYTES);
-  const stopper = new AbortController();
-  const stop = () => stopper.abort();
-  const heard: Heard = {};
-  let deadline = driver.talkative ? setTimeout(stop, idle_minutes * MINUTE_MS) : undefined;
-  let toldAt = -Infinity;
-
-  const onStandardOutput = byLine((line) => {
-    const { activity, ended } = driver.read(line);
-    if (activity && performance.now() - toldAt > ACTIVITY_EVERY_MS) {
-      lab.bus.activity.tell(state.name, activity);
-      toldAt = performance.now();
-    }
-    if (!ended || heard.ended) return;
-    heard.ended = ended;
-    clearTimeout(deadline);
-    deadline = setTimeout(stop, AFTER_RESULT_MS);
-  });
-
-  const { command, env, mounts } = driver.launch(turn.role);
-  signal.throwIfAborted();
-  signal.addEventListener('abort', stop);
-  try {
-    const result = await (
-      await lab.sandbox()
-    ).run({
-      key,
-      owner: INSTANCE,
-      command,
-      workdir: INSIDE.workspace,
-      env: { ...env, ...gateway.env, ...sessionVariables(turn) },
-      mounts: [...stage.mounts, ...mounts],
-      network: turn.role === 'advisor' ? 'none' : lab.settings.sandbox.network,
-      services: [gateway],
-      timeoutMs: timeout_minutes * MINUTE_MS,
-      signal: stopper.signal,
-      onOutput: (chunk, stream) => {
-        transcript.append(chunk);
-        if (!heard.ended) deadline?.refresh();
-        if (stream === 'stdout') onStandardOutput(chunk);
-        else heard.stderr = ((heard.stderr ?? '') + chunk.toString()).slice(-500);
-      },
-    });
-    return { transcript: transcript.text(), mishap: mishap(result, heard, lab) };
-  } finally {
-    clearTimeout(deadline);
-    signal.removeEventListener('abort', stop);
-  }
 }
 
 interface Heard {
   ended?: { readonly error: string | null };
-  stderr?: string;
+  stderr: string;
 }
 
-function sessionVariables({ role, step, phase, attempt }: Casting['turn']): Record<string, string> {
+/** Runs an agent in a fresh sandbox until it exits or is stopped. */
+export async function runAgent(
+  lab: Lab,
+  assignment: Assignment,
+  casting: Casting,
+  stage: Stage,
+): Promise<AgentRun> {
+  const { state, start, key, signal, defer } = assignment;
+  const { turn, agent, driver } = casting;
+  const { activity, liveTranscripts } = lab.bus;
+  const { timeout_minutes, idle_minutes, command_idle_minutes } = lab.settings.sessions;
+  const secrets = turn.role === 'ra' ? grantedSecrets(assignment) : {};
+  const { command, env, mounts } = driver.launch(turn.role);
+  const sandbox = await lab.sandbox();
+
+  const transcript = new Transcript(lab, assignment);
+  defer(() => liveTranscripts.discard({ name: state.name, start }));
+  const idleMinutes = driver.talkative ? idle_minutes : command_idle_minutes;
+  const watchdog = new Watchdog(idleMinutes && idleMinutes * MINUTE_MS);
+  const heard: Heard = { stderr: '' };
+  let toldAt = -Infinity;
+  const onLine = {
+    stdout(line: string) {
+      const sign = driver.read(line);
+      if (sign.activity && performance.now() - toldAt > ACTIVITY_EVERY_MS) {
+        activity.tell(state.name, sign.activity);
+        toldAt = performance.now();
+      }
+      if (!sign.ended) return;
+      heard.ended ??= sign.ended;
+      watchdog.sawResult();
+    },
+    stderr(line: string) {
+      heard.stderr = `${heard.stderr} ${line}`.slice(-LAST_WORDS_LENGTH);
+    },
+  };
+
+  const gateway = openGateway(lab, assignment, agent.driver, {
+    onProgress: () => watchdog.sawLife(),
+    onTrouble: (trouble) => {
+      watchdog.sawTrouble(trouble);
+      // An agent may go on trying for minutes without a word. The other causes end it at once.
+      if (['outage', 'fault'].includes(trouble.cause)) activity.notify(state.name, trouble.detail);
+    },
+  });
+  const result = await sandbox
+    .run({
+      key,
+      owner: INSTANCE,
+      command,
+      workdir: INSIDE.workspace,
+      env: { ...secrets, ...env, ...gateway.env, ...sessionVariables(casting) },
+      mounts: [...stage.mounts, ...mounts],
+      network: turn.role === 'advisor' ? 'none' : lab.settings.sandbox.network,
+      gpus: turn.role !== 'advisor',
+      services: [gateway],
+      timeoutMs: timeout_minutes * MINUTE_MS,
+      signal: AbortSignal.any([signal, watchdog.signal]),
+      onOutput: (piece, stream) => {
+        watchdog.sawLife();
+        transcript.hear(piece, stream).forEach(onLine[stream]);
+      },
+    })
+    .finally(() => {
+      watchdog.dismiss();
+      return gateway.close();
+    });
+  for (const stream of ['stdout', 'stderr'] as const)
+    transcript.end(stream).forEach(onLine[stream]);
+
+  const limits = { timeout_minutes, idle_minutes: watchdog.foundIdle ? idleMinutes : undefined };
   return {
-    REPLAB_ROLE: role,
-    REPLAB_STEP: step,
-    REPLAB_PHASE: phase ?? '',
-    REPLAB_ATTEMPT: String(attempt),
-    REPLAB_SCRATCH: INSIDE.scratch,
+    transcript: await transcript.store(),
+    hosts: [...result.hosts],
+    mishap: mishap(result, heard, limits),
+    trouble: gateway.trouble,
   };
 }
 
-function mishap({ ended, exitCode }: RunResult, heard: Heard, { settings }: Lab) {
-  const { timeout_minutes, idle_minutes } = settings.sessions;
+function sessionVariables({ turn, model }: Casting): Record<string, string> {
+  return {
+    REPLAB_ROLE: turn.role,
+    REPLAB_STEP: turn.step,
+    REPLAB_PHASE: turn.phase ?? '',
+    REPLAB_ATTEMPT: String(turn.attempt),
+    REPLAB_SCRATCH: INSIDE.scratch,
+    ...(model !== undefined && { REPLAB_MODEL: model }),
+  };
+}
+
+function mishap(
+  { ended, exitCode, outOfMemory }: RunResult,
+  heard: Heard,
+  limits: { timeout_minutes: number; idle_minutes: number | undefined },
+): string | undefined {
   if (heard.ended?.error) return `The agent ended with an error: ${oneLine(heard.ended.error)}`;
   if (heard.ended || exitCode === 0) return undefined;
   if (ended === 'timed-out') {
-    return `The session was stopped at its limit of ${plural(timeout_minutes, 'minute')}.`;
+    return `The session was stopped at its limit of ${plural(limits.timeout_minutes, 'minute')}.`;
   }
-  if (ended === 'aborted') {
-    return `The session was stopped after ${plural(idle_minutes, 'minute')} of silence.`;
+  if (limits.idle_minutes !== undefined) {
+    return `The session was stopped after ${plural(limits.idle_minutes, 'minute')} of silence.`;
   }
-  const lastWords = oneLine(heard.stderr ?? '', 500);
+  if (outOfMemory) return `The session passed its limit of ${formatBytes(outOfMemory)} of memory.`;
+  if (ended === 'aborted') return 'The session was stopped.';
+  const lastWords = oneLine(heard.stderr, LAST_WORDS_LENGTH);
   return `The agent exited with status ${exitCode ?? ''}${lastWords && ` (${lastWords})`}.`;
-}
-
-/** Unlike readline, it holds no more than a bounded part of a line that never ends. */
-function byLine(onLine: (line: string) => void): (chunk: Buffer) => void {
-  const decoder = new StringDecoder();
-  let pending = '';
-  return (chunk) => {
-    const [first = '', ...rest] = decoder.write(chunk).split('\n');
-    if (pending.length < MAX_LINE_LENGTH) pending += first;
-    for (const next of rest) {
-      onLine(pending);
-      pending = next;
-    }
-  };
 }

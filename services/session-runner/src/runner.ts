@@ -1,27 +1,30 @@
 import { INSTANCE, Worker, type Task } from '@replab/host';
 import type { ServiceContext } from '@replab/host/nest';
+import { agentFor } from '@replab/replication';
 import { RUNNER } from './author.ts';
 import { chooseDriver } from './drivers/choose-driver.ts';
+import { modelFor } from './model.ts';
 import { storePrompts } from './prompts.ts';
+import { salvageSessions } from './salvage.ts';
 import { conductSession } from './session.ts';
 
 /** The worker that takes on sessions. It leaves those that it has no key for to another runner. */
 export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worker> {
-  const { model } = lab.settings.sessions;
   const { runtime, image } = await lab.sandbox();
   const prompts = await storePrompts(lab.bus.blobs);
+  await salvageSessions(lab);
 
   return new Worker({
-    ...{ lab, log, author: RUNNER, kinds: ['session'] },
-    taskFor: ({ agent }, turn): Task | undefined => {
+    ...{ lab, log, author: RUNNER, kinds: ['session'], area: 'sessions' },
+    tidy: ({ name }) => salvageSessions(lab, name),
+    taskFor: (state, turn): Task | undefined => {
+      if (turn.kind !== 'session') return undefined;
+      const agent = agentFor(state, turn.role);
+      const model = modelFor(lab.settings, state, turn.role);
       const chosen = chooseDriver(lab, agent, model);
-      if (!chosen || turn.kind !== 'session') return undefined;
+      if (!chosen) return undefined;
       const started = { work: turn.number, instance: INSTANCE, sandbox: { runtime, image } };
-      const about = {
-        driver: agent.driver,
-        version: chosen.version,
-        model: agent.driver === 'command' ? null : (model ?? null),
-      };
+      const about = { driver: agent.driver, version: chosen.version, model: model ?? null };
       return {
         claim: {
           type: 'session.started',
@@ -29,7 +32,7 @@ export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worke
         },
         perform: async (assignment) => {
           const driver = await chosen.prepare(assignment.folder);
-          return conductSession(lab, assignment, { turn, driver, prompts });
+          return conductSession(lab, assignment, { turn, agent, model, driver }, prompts);
         },
       };
     },

@@ -1,82 +1,86 @@
-import {
-  changesBetween,
-  encodeText,
-  LAYOUT,
-  type EventData,
-  type PathProblem,
-} from '@replab/contracts';
-import { Interruption, renderPdfs, type Assignment, type Lab } from '@replab/host';
+import { changesBetween, LAYOUT, type EventData, type PathProblem } from '@replab/contracts';
+import { renderPdfs, type Assignment, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
-import type { Decide } from '@replab/replication-store';
+import type { Decide, Decision } from '@replab/replication-store';
+import { getTree } from '@replab/workspace';
 import { deliverables } from './deliverables.ts';
-import type { Driver } from './driver.ts';
-import { openGateway } from './gateway/open-gateway.ts';
 import { harvest } from './harvest.ts';
 import type { Reported } from './outcome.ts';
 import type { Prompts } from './prompts.ts';
-import { runAgent } from './run-agent.ts';
+import { runAgent, type AgentRun, type Casting } from './run-agent.ts';
+import { markForSalvage } from './salvage.ts';
 import { setStage, type Stage } from './stage.ts';
+import { unfinishedWork } from './unfinished.ts';
 
 const LATEX_CORRECTIONS = 2;
+const STOPPED = { cause: 'stopped', detail: 'The lab was stopped.' } as const;
 
-export interface Session {
-  readonly turn: EventData<'session.scheduled'>;
-  readonly driver: Driver;
-  readonly prompts: Prompts;
-}
+type Why = Pick<EventData<'session.interrupted'>, 'cause' | 'detail' | 'retry_after_seconds'>;
 
 /** One session from its empty folder to the decision that records it. */
 export async function conductSession(
   lab: Lab,
   assignment: Assignment,
-  session: Session,
+  casting: Casting,
+  prompts: Prompts,
 ): Promise<Decide> {
-  const { state, folder } = assignment;
-  const stage = await setStage(lab, session.prompts, { state, turn: session.turn, folder });
-  return conductOn(stage, lab, assignment, session).finally(() => stage.workspace.release());
+  const { state, start, folder, signal, defer } = assignment;
+  const { turn } = casting;
+  const stage = await setStage(lab, prompts, { state, turn, folder });
+  defer(() => stage.workspace.release());
+  defer(await markForSalvage(assignment, turn.role, stage.base));
+
+  const run = await runAgent(lab, assignment, casting, stage);
+  const isHeld = ({ work }: Replication) => work?.hold?.start === start;
+  const stored = {
+    type: 'transcript.stored',
+    data: { start, transcript: run.transcript },
+  } as const;
+  // It was cancelled, or given to another runner. Its files would only be refused.
+  if (signal.aborted && !isHeld(await lab.store.load(state.name))) return () => stored;
+
+  const decision = await conclude(lab, assignment, { turn, stage, run });
+  return (now) => (isHeld(now) ? decision : stored);
 }
 
-async function conductOn(
-  stage: Stage,
+async function conclude(
   lab: Lab,
   assignment: Assignment,
-  { turn, driver }: Session,
-): Promise<Decide> {
-  const { blobs } = lab.bus;
+  { turn, stage, run }: { turn: Casting['turn']; stage: Stage; run: AgentRun },
+): Promise<Decision> {
   const { state, start, key, signal } = assignment;
-  const gateway = openGateway(lab, assignment, state.agent.driver, {
-    onTrouble: ({ detail }) => lab.bus.activity.notify(state.name, detail),
-    onProgress: () => undefined,
-  });
-  const run = await runAgent(lab, assignment, { turn, stage, driver, gateway }).finally(() =>
-    gateway.close(),
-  );
-  const transcript = (await blobs.put(encodeText(run.transcript))).digest;
-  if (signal.aborted) throw new Interruption('stopped', 'The lab was stopped.', transcript);
-
-  const { tree, ...result } = await harvest(blobs, state, turn, stage);
-  // An agent that was kept from its model has not failed, and uses up no attempt.
-  const { trouble } = gateway;
-  if (trouble && ['invalid', 'failed', 'escalate'].includes(result.outcome)) {
-    throw new Interruption(trouble.cause, trouble.detail, transcript);
-  }
-  if (result.outcome === 'invalid' && run.mishap)
-    result.summary = `${run.mishap} ${result.summary}`;
-
-  const owed = deliverables(turn);
-  const pdfs = await renderPdfs(lab, { state, before: stage.base, after: tree, owed, key, signal });
-  const { unrendered, flaws } = pdfs;
-  const data = {
-    ...result,
-    ...latexToCorrect(state, turn, result, pdfs.faulty),
-    start,
-    transcript,
-    unrendered,
-    flaws,
+  const { transcript, hosts, trouble, mishap } = run;
+  const { tree, ...result } = await harvest(assignment, turn, stage);
+  const interrupted = (why: Why): Decision => {
+    const { changes, ...kept } = unfinishedWork(state, stage.base, { tree, ...result });
+    const data = { start, ...why, transcript, hosts, ...kept };
+    return { type: 'session.interrupted', data, changes };
   };
+
+  if (signal.aborted) return interrupted(STOPPED);
+  // An agent that was kept from its model has not failed, and uses up no attempt.
+  if (trouble && ['invalid', 'failed', 'escalate'].includes(result.outcome)) {
+    const { cause, detail, retryAfterMs } = trouble;
+    return interrupted({ cause, detail, retry_after_seconds: retryAfterMs && retryAfterMs / 1000 });
+  }
+  if (result.outcome === 'invalid' && mishap) result.summary = `${mishap} ${result.summary}`;
+
+  // What interrupted sessions wrote has no PDF yet.
+  const before = state.unfinished
+    ? await getTree(lab.bus.blobs, state.unfinished.since)
+    : stage.base;
+  const request = { state, before, after: tree, owed: deliverables(turn), key, signal };
+  const pdfs = await renderPdfs(lab, request).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!pdfs) return interrupted(STOPPED);
+
+  const { unrendered, flaws } = pdfs;
+  const correction = latexToCorrect(state, turn, result, pdfs.faulty);
+  const data = { ...result, ...correction, start, transcript, hosts, unrendered, flaws };
   // Changes rather than the whole tree, because a comment may have been committed meanwhile.
   const changes = new Map([...changesBetween(stage.base, tree), ...pdfs.changes]);
-  return () => ({ type: 'session.finished', data, changes });
+  return { type: 'session.finished', data, changes };
 }
 
 /**
@@ -85,7 +89,7 @@ async function conductOn(
  */
 function latexToCorrect(
   { loops }: Replication,
-  { step }: Session['turn'],
+  { step }: Casting['turn'],
   { outcome }: Reported,
   faulty: readonly PathProblem[],
 ): Reported | undefined {

@@ -16,6 +16,7 @@ import { brief } from './brief.ts';
 import { deliverables } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
 import { layOutWorkspace, type Workspace } from './files/workspace.ts';
+import { partialWorkSince } from './partial-work.ts';
 import { systemPrompt, type Prompts } from './prompts.ts';
 
 type Turn = EventData<'session.scheduled'>;
@@ -53,8 +54,10 @@ export async function setStage(
   const lastLeft = state.sessions.findLast(({ role }) => role === turn.role)?.tree;
   const lastSeen = await getTree(blobs, lastLeft ?? state.commits[0].tree);
   const reviewedFrom = await getTree(blobs, baseline(state, turn) ?? lastLeft ?? state.tree);
+  const begun = partialWorkSince(state, turn);
+  const begunFrom = begun === undefined ? undefined : await getTree(blobs, begun);
   const files = {
-    [INSIDE.brief]: brief({ state, turn, lastSeen, now }),
+    [INSIDE.brief]: brief({ state, turn, lastSeen, now, begunFrom }),
     [INSIDE.changes]: await diffTrees(blobs, reviewedFrom, now),
     [INSIDE.history]: history(state),
     [INSIDE.systemPrompt]: await systemPrompt(blobs, prompts, turn),

@@ -1,10 +1,13 @@
+import type { Lab } from '@replab/host';
 import type { Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { noteUnusedEdits, openDecision } from '../decision.ts';
+import { leaveComment } from '../leave-comment.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
 import { isPlanFile, takePlanEdits } from '../plan-edits.ts';
 import { settleAndReport } from '../report.ts';
-import { theHuman } from '../the-human.ts';
+import { decideAsHuman } from '../the-human.ts';
 import { claimsBesidePaper } from '../views/claims.ts';
 
 interface Options extends JsonOption {
@@ -22,6 +25,7 @@ export function approve(program: Command, context: Context): void {
     .option('-m, --message <text>', 'for the agents', words('-m'))
     .action((typed: string | undefined, options: Options) =>
       context.withLab(async (lab) => {
+        if (await isApprovedByBudget(context, lab, typed, options)) return;
         const {
           state,
           cited,
@@ -30,7 +34,7 @@ export function approve(program: Command, context: Context): void {
         const [{ name }, { checkpoint: phase }, { message }] = [state, cited, options];
         const edits = await takePlanEdits(lab, state, paths.filter(isPlanFile));
         const { edited, claims, changes } = edits;
-        await lab.store.change(name, await theHuman(lab), () => ({
+        await decideAsHuman(lab, name, () => ({
           type: 'checkpoint.approved',
           data: { ...cited, message, edited, claims },
           changes,
@@ -51,4 +55,21 @@ export function approve(program: Command, context: Context): void {
         });
       }),
     );
+}
+
+/** `budget` passes its checkpoint itself, and a script may still approve it afterwards. */
+async function isApprovedByBudget(
+  context: Context,
+  lab: Lab,
+  typed: string | undefined,
+  options: Options,
+): Promise<boolean> {
+  if (options.phase !== 'budget') return false;
+  const { name, checkpoint, lastApproved, end } = await lab.store.load(
+    await chooseName(lab, typed),
+  );
+  if (checkpoint?.id === 'budget' || lastApproved !== 'budget') return false;
+  const saved = options.message && !end ? ` ${await leaveComment(lab, name, options.message)}` : '';
+  await settleAndReport(context, lab, name, options, () => `"budget" is already approved.${saved}`);
+  return true;
 }

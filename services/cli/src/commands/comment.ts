@@ -1,9 +1,8 @@
-import { encodeText, isRefusal, Refusal } from '@replab/contracts';
-import { addComment, COMMENTS } from '@replab/git-archivist';
-import { localHuman } from '@replab/host';
+import { isRefusal, Refusal } from '@replab/contracts';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
+import { leaveComment } from '../leave-comment.ts';
 import { QUOTE_WORDS, replicationCommand, type JsonOption } from '../options.ts';
 import { settleAndReport } from '../report.ts';
 
@@ -25,10 +24,7 @@ export function comment(program: Command, context: Context): void {
             throw new Refusal(error.code, error.message, `${error.remedy} ${QUOTE_WORDS}`);
           },
         );
-        const state = await lab.store.change(name, { actor: localHuman() }, ({ number }) =>
-          addComment(lab.bus.blobs, `${COMMENTS}/event-${number + 1}.md`, encodeText(`${text}\n`)),
-        );
-        const done = `Saved as ${state.comments.at(-1)?.about ?? ''}. The Advisor reads it in its next session.`;
+        const done = await leaveComment(lab, name, text);
         await settleAndReport(context, lab, name, options, () => done);
       }),
     );

@@ -4,7 +4,6 @@ import type { Lab } from '@replab/host';
 import { agentName } from '@replab/replication';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
-import { readAgent } from '../input/agent.ts';
 import { readPaper } from '../input/paper.ts';
 import { defaultBudgets, jsonOption, type JsonOption } from '../options.ts';
 import { startReplication, whyTaken } from '../start-replication.ts';
@@ -46,7 +45,8 @@ async function unfinishedExample(lab: Lab, tell: (note: string) => void): Promis
       name,
       paper: await readPaper(join(EXAMPLE, 'paper.md')),
       scope: SCOPE,
-      agent: await readAgent(lab.bus.blobs, `command:${join(EXAMPLE, AGENT)}`),
+      casting: { agent: `command:${join(EXAMPLE, AGENT)}`, roles: {} },
+      secrets: [],
       code: undefined,
       data: [join(EXAMPLE, 'data', 'counts.csv')],
       tags: ['demo'],

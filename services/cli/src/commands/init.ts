@@ -2,9 +2,10 @@ import { parse } from 'node:path';
 import { Involvement, NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
 import { Option, type Command } from 'commander';
 import type { Context } from '../context.ts';
-import { readAgent } from '../input/agent.ts';
+import { castingFrom } from '../input/cast.ts';
 import { refuseOwnFiles } from '../input/own-files.ts';
 import { readPaper } from '../input/paper.ts';
+import { readSecretNames } from '../input/secret-names.ts';
 import {
   budgetsFrom,
   defaultBudgets,
@@ -26,7 +27,8 @@ interface Options extends BudgetOptions, JsonOption {
   readonly data?: string[];
   readonly tag?: string[];
   readonly involvement: Involvement;
-  readonly agent: string;
+  readonly agent?: string[];
+  readonly secret?: string[];
 }
 
 const MAX_TAGS = 20;
@@ -42,31 +44,50 @@ export function init(program: Command, context: Context): void {
     .option('--name <name>', "by default made from the paper's file name or title", checkName)
     .option('--code <url|dir>', "the authors' code; URL#REF chooses a tag, branch or commit")
     .option('--data <path>', 'a file or folder to put in data/; may be repeated', repeatable)
-    .option('--tag <tag>', 'may be repeated', repeatable);
+    .option('--tag <tag>', 'may be repeated', repeatable)
+    .option(
+      '--secret <variable>',
+      'grant one, such as HF_TOKEN, to the Assistant and setup.sh; may be repeated',
+      repeatable,
+    );
   withBudgetOptions(command)
     .addOption(
       new Option('--involvement <level>', 'when to stop for you')
         .choices(Involvement.options)
         .default('checkpoints-only'),
     )
-    .option('--agent <agent>', 'claude-code or command:PATH', 'claude-code')
+    .option(
+      '--agent <agent>',
+      'claude-code (the default), codex or command:PATH; reviewer=codex casts one role',
+      repeatable,
+    )
     .addOption(jsonOption())
     .action(async (options: Options) => {
       const { scope, code, data = [], involvement } = options;
       const tags = checkTags(options.tag ?? []);
+      const secrets = readSecretNames(options.secret ?? [], context.env);
       const paper = await readPaper(options.paper);
       const name = options.name ?? nameFrom(parse(options.paper).name, paper.title);
       await context.withLab(async (lab) => {
         const budgets = budgetsFrom(options, defaultBudgets(lab.settings));
-        const paths = [
-          options.paper,
-          code ?? '',
-          ...data,
-          options.agent.replace(/^\s*command:\s*/i, ''),
-        ];
+        const casting = castingFrom(options.agent ?? [], lab.settings.roles);
+        const programs = [casting.agent, ...Object.values(casting.roles)].map((agent) =>
+          agent.replace(/^\s*command:\s*/i, ''),
+        );
+        const paths = [options.paper, code ?? '', ...data, ...programs];
         await refuseOwnFiles(await lab.home.privateFolder(), paths);
-        const agent = await readAgent(lab.bus.blobs, options.agent);
-        const request = { name, paper, scope, agent, code, data, tags, involvement, budgets };
+        const request = {
+          name,
+          paper,
+          scope,
+          casting,
+          secrets,
+          code,
+          data,
+          tags,
+          involvement,
+          budgets,
+        };
         await startReplication(lab, request, context.notice);
         await settleAndReport(
           context,

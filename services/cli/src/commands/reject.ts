@@ -7,7 +7,7 @@ import type { Context } from '../context.ts';
 import { noteUnusedEdits, openDecision } from '../decision.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
 import { settleAndReport } from '../report.ts';
-import { theHuman } from '../the-human.ts';
+import { decideAsHuman } from '../the-human.ts';
 
 interface Options extends JsonOption {
   readonly phase?: string;
@@ -23,7 +23,7 @@ export function reject(program: Command, context: Context): void {
         const { state, cited, edited } = await openDecision(context, lab, typed, options.phase);
         const [{ name }, { checkpoint: phase }, { message }] = [state, cited, options];
         const changes = await undoClaimsChange(lab, state);
-        await lab.store.change(name, await theHuman(lab), () => ({
+        await decideAsHuman(lab, name, () => ({
           type: 'checkpoint.rejected',
           data: { ...cited, message },
           changes,

@@ -37,9 +37,7 @@ export async function runToRest(
     signal = await drive(context, lab, before, options);
   }
   if (signal)
-    context.notice(
-      'Stopped. Any work that this process was doing starts afresh, and uses no attempt.',
-    );
+    context.notice('Stopped. A session that was running keeps its files, and uses no attempt.');
   const { state } = await settleAndReport(context, lab, name, options);
   if (signal) context.exitCode = exitCodeForSignal(signal);
   else if (state.pause?.by === 'lab') context.exitCode = EXIT.machine;

@@ -12,8 +12,10 @@ export function up(program: Command, context: Context): void {
       const { home, env, out } = context;
       const running = (await residents(home)).find(({ only }) => only === undefined);
       const pid = running?.pid ?? (await startResident(home, env));
-      if (!running && !env['ANTHROPIC_API_KEY']?.trim()) {
-        context.notice('ANTHROPIC_API_KEY is not set, so this lab runs only command: agents.');
+      if (!running && !env['ANTHROPIC_API_KEY']?.trim() && !env['OPENAI_API_KEY']?.trim()) {
+        context.notice(
+          'Neither ANTHROPIC_API_KEY nor OPENAI_API_KEY is set, so this lab runs only command: agents.',
+        );
       }
       const log = await serviceLogFile(home);
       const already = running ? 'already ' : '';

@@ -18,8 +18,7 @@ function report(word: Report): void {
 }
 
 async function serveOne(lab: Lab, name: string): Promise<void> {
-  const { agent } = await lab.store.load(name);
-  const understudy = new Understudy({ lab, log, only: name }, agent);
+  const understudy = new Understudy({ lab, log, only: name }, await lab.store.load(name));
   await untilStopped(lab, (signal) =>
     understudy.during(async (failed) => {
       report('started');

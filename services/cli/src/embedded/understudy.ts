@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Agent } from '@replab/contracts';
+import { Secrets } from '@replab/host';
 import { startService, type Hosting, type Service } from '@replab/host/nest';
+import { cast, type Replication } from '@replab/replication';
 import { checkAgent, driverOffer } from '@replab/session-runner';
 import { runner, SERVICES } from './services.ts';
 
@@ -15,7 +16,7 @@ export class Understudy {
 
   constructor(
     private readonly hosting: Hosting & { readonly only: string },
-    private readonly agent: Agent,
+    private readonly replication: Replication,
   ) {}
 
   /** Whether no service is missing. Refuses if the runner is, and this machine could not be one. */
@@ -23,7 +24,8 @@ export class Understudy {
     const { lab } = this.hosting;
     const missing = await this.missing();
     if (missing.includes(runner)) {
-      checkAgent(lab, this.agent);
+      this.checkAgents();
+      new Secrets(this.replication.secrets ?? [], lab.env).grant();
       await lab.sandbox();
     }
     return missing.length === 0;
@@ -52,9 +54,13 @@ export class Understudy {
   private async cover(): Promise<void> {
     if (this.stops.size === SERVICES.length) return;
     for (const service of await this.missing()) {
-      if (service === runner) checkAgent(this.hosting.lab, this.agent);
+      if (service === runner) this.checkAgents();
       this.stops.set(service, await startService(service, this.hosting));
     }
+  }
+
+  private checkAgents(): void {
+    for (const agent of cast(this.replication)) checkAgent(this.hosting.lab, agent);
   }
 
   private async missing(): Promise<Service[]> {
@@ -62,7 +68,7 @@ export class Understudy {
     const offered = await lab.presence.offeredFor(only);
     const needs = (service: Service) =>
       service === runner
-        ? [driverOffer(this.agent.driver)]
+        ? cast(this.replication).map(({ driver }) => driverOffer(driver))
         : (service.offers?.(lab) ?? [service.name]);
     return SERVICES.filter(
       (service) => !this.stops.has(service) && !needs(service).every((what) => offered.has(what)),

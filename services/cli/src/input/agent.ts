@@ -4,7 +4,8 @@ import { MAX_FILE_BYTES, putTree } from '@replab/workspace';
 import { checkFileSize, locate, type GivenPath } from './given-path.ts';
 import { isExecutable, storeFile, storeFolder } from './store-files.ts';
 
-const CHOICES = 'Use --agent claude-code, or --agent command:PATH for a program of your own.';
+const CHOICES =
+  'Use --agent claude-code, --agent codex, or --agent command:PATH for a program of your own.';
 const COMMAND_FORM =
   'After "command:", name an executable file, or a folder with one called "run".';
 
@@ -18,7 +19,8 @@ export async function readAgent(blobs: Blobs, typed: string): Promise<Agent> {
   }
   const name = typed.trim().toLowerCase();
   if (name === 'claude-code' || name === 'codex') return { driver: name };
-  const hint = nearest(name, ['claude-code']) ? ' (did you mean "claude-code"?)' : '';
+  const meant = nearest(name, ['claude-code', 'codex']);
+  const hint = meant ? ` (did you mean "${meant}"?)` : '';
   throw new Refusal('bad-input', `"${oneLine(typed, 80)}" is not an agent${hint}.`, CHOICES);
 }
 

@@ -3,11 +3,13 @@ import { LAYOUT, oneLine, pdfBeside } from '@replab/contracts';
 import {
   budgetInTheWay,
   claimChanges,
+  outageOf,
   type Checkpoint,
   type Replication,
 } from '@replab/replication';
 import type { Situation } from '../situation.ts';
 import type { Output } from '../terminal.ts';
+import { waitingWords } from './timeline.ts';
 
 /** A command, and what it would do. */
 type Choice = readonly [string, string];
@@ -58,6 +60,11 @@ function standing({ state, attended }: Situation): string {
     const finishing = state.work?.hold ? ` The ${state.work.kind} in progress will finish.` : '';
     return `${name} is paused. ${why}${finishing}`;
   }
+  const outage = outageOf(state);
+  if (outage) {
+    const next = attended ? ` ${waitingWords(outage)}` : '';
+    return `${name} is paused. ${oneLine(outage.detail, 1500)}${next}`;
+  }
   if (checkpoint) {
     return `${name} waits for you at the checkpoint "${checkpoint.id}". ${why}${result}${review}`;
   }
@@ -92,6 +99,7 @@ function toType({ state, attended }: Situation): Choice[] {
   if (end) return [];
   if (pause?.by === 'human') return [[`replab resume ${name}`, 'let it go on']];
   if (checkpoint) return decisions(state, checkpoint);
+  if (attended && outageOf(state)) return [[`replab resume ${name}`, 'try again now']];
   return attended && !pause && state.sessionsLeft !== 0
     ? [[`replab run ${name}`, 'watch until it needs you']]
     : [[`replab run ${name}`, 'go on until it needs you']];
@@ -102,7 +110,7 @@ const EFFECTS: Record<Checkpoint['topic'], { approve: string; reject: string }> 
   phase: { approve: 'go on', reject: 'have it revised' },
   final: { approve: 'complete it', reject: 'start a revision round' },
   claims: { approve: 'record a deviation', reject: 'undo the change' },
-  budget: { approve: 'go on, once it is raised', reject: 'report on what there is' },
+  budget: { approve: 'go on', reject: 'report on what there is' },
   help: { approve: 'go on', reject: 'abandon it' },
 };
 
@@ -110,14 +118,14 @@ function decisions(state: Replication, { id, topic }: Checkpoint): Choice[] {
   const { name, frozenIn, closing } = state;
   // There is no report without claims, and only one allowance for it.
   const cannotReport = topic === 'budget' && (frozenIn === null || closing !== null);
-  const raise: Choice = [
-    `replab budget ${name} --token-budget N`,
-    'or --cost-budget, --compute-budget',
-  ];
+  const spent = topic === 'budget' && budgetInTheWay(state);
+  const tokensLeft = state.spent.tokens < (closing ?? state.budgets).tokens;
+  const kind = state.next.kind === 'jobs' ? 'compute' : tokensLeft ? 'cost' : 'token';
   const advice = topic === 'help' ? ' -m "ADVICE"' : '';
   return [
-    ...(topic === 'budget' && budgetInTheWay(state) ? [raise] : []),
-    [`replab approve ${name} --phase ${id}${advice}`, EFFECTS[topic].approve],
+    spent
+      ? [`replab budget ${name} --${kind}-budget N`, 'raise it to a new total, and go on']
+      : [`replab approve ${name} --phase ${id}${advice}`, EFFECTS[topic].approve],
     [`replab reject ${name} --phase ${id} -m "WHY"`, EFFECTS[cannotReport ? 'help' : topic].reject],
   ];
 }

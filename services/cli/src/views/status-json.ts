@@ -1,9 +1,13 @@
+import { Role } from '@replab/contracts';
 import { expectedValue } from '@replab/evidence';
 import {
+  agentFor,
   agentName,
   budgetFigures,
   currentPhase,
   currentRole,
+  outageOf,
+  runningLow,
   statusOf,
   type Replication,
 } from '@replab/replication';
@@ -27,12 +31,18 @@ export function summaryJson(state: Replication, path: string) {
 /** What `status --json` gives, and every command that changes a replication. Scripts rely on it. */
 export function statusJson({ state, path, claims, attended }: Situation) {
   const { work } = state;
+  const outage = outageOf(state);
   return {
     ...summaryJson(state, path),
-    reason: (state.end ?? state.pause ?? state.checkpoint)?.reason || null,
+    reason: (state.end ?? state.pause ?? state.checkpoint)?.reason || (outage?.detail ?? null),
+    retry_at: outage?.until ?? null,
     event: state.number,
     scope: state.scope,
     agent: agentName(state),
+    agents: Object.fromEntries(
+      Role.options.map((role) => [role, agentName({ agent: agentFor(state, role) })]),
+    ),
+    secrets: state.secrets ?? [],
     involvement: state.involvement,
     code: state.code ?? null,
     round: state.round,
@@ -45,7 +55,11 @@ export function statusJson({ state, path, claims, attended }: Situation) {
       completed: state.completedPhases.includes(phase.id),
     })),
     budgets: budgetFigures(state),
+    budgets_low: runningLow(state).map(({ budget }) => budget),
+    unpriced_models: state.spent.unpricedModels,
+    hosts: state.hosts,
     sessions: state.sessions.map((session) => ({
+      event: session.start,
       role: session.role,
       step: session.step,
       phase: session.phase,

@@ -9,6 +9,7 @@ import {
 import type { Entry } from '@replab/replication-store';
 import type { Situation } from '../situation.ts';
 import type { Output } from '../terminal.ts';
+import { budgetRows } from './budgets.ts';
 import { claimsBesidePaper, claimsTable } from './claims.ts';
 import { nextSteps } from './next-steps.ts';
 import { eventLines, isNews, localTime } from './timeline.ts';
@@ -64,8 +65,9 @@ function paragraphs(blocks: readonly string[][]): string {
 }
 
 function overview(out: Output, { state, path, folder }: Situation): string[] {
-  const { budgets, spent, code } = state;
-  const count = (value: number) => value.toLocaleString('en-US');
+  const { code, roles = {}, secrets = [] } = state;
+  const others = Object.entries(roles).map(([role, agent]) => `${role}: ${agentName({ agent })}`);
+  const hosts = new Set(state.hosts.flatMap(({ host, allowed }) => (allowed ? host : [])));
   const phase = currentPhase(state);
   const revision = code?.revision ? ` at ${code.revision}` : '';
   const untaken = oneLine(folder?.untakenComments.join(', ') ?? '');
@@ -73,7 +75,9 @@ function overview(out: Output, { state, path, folder }: Situation): string[] {
     ['Paper', oneLine(state.paper.title)],
     ['Scope', oneLine(state.scope, 300)],
     ['Code', code && oneLine(code.source + revision, 300)],
-    ['Agent', oneLine(agentName(state))],
+    ['Agent', oneLine([agentName(state), ...others].join('; '))],
+    ['Secrets', oneLine(secrets.join(', '))],
+    ['Contacted', oneLine([...hosts].join(', '), 300)],
     ['Folder', path],
     ['Set aside', folder?.setAside && `Files that were in the lab's way are in ${folder.setAside}`],
     [
@@ -85,12 +89,7 @@ function overview(out: Output, { state, path, folder }: Situation): string[] {
       phase &&
         `${phase} (${currentRole(state) ?? ''}'s turn)${state.round > 1 ? `, round ${state.round}` : ''}`,
     ],
-    ['Tokens', `${count(spent.tokens)} of ${count(budgets.tokens)}`],
-    [
-      'Cost',
-      `$${spent.costUsd.toFixed(2)}${budgets.cost_usd === null ? '' : ` of $${budgets.cost_usd.toFixed(2)}`}`,
-    ],
-    ['Compute', `${count(spent.computeHours)} of ${count(budgets.compute_hours)} GPU-hours`],
+    ...budgetRows(out, state),
   ];
   return [
     `${out.style('bold', state.name)}  ${statusWords(state)}`,

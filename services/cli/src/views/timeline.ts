@@ -13,6 +13,7 @@ const BOOKKEEPING: readonly EventType[] = [
   'run.requested',
   'session.scheduled',
   'session.metered',
+  'transcript.stored',
   'jobs.scheduled',
   'verification.scheduled',
 ];
@@ -42,15 +43,26 @@ export function eventLines(out: Output, { event, before, after }: Entry, prefix:
       out.style('yellow', oneLine(`${label} ${path}: ${reason}`, 600)),
     );
   const lines = [
-    headline,
+    event.type === 'budget.warned' ? out.style('yellow', `Warning: ${headline}`) : headline,
     ...(detail ? [out.style('dim', oneLine(detail, 600))] : []),
     ...whyNotRun(event).map((line) => out.style('yellow', oneLine(line, 300))),
-    ...warn('Dropped', 'dropped' in data ? data.dropped : []),
+    ...warn('Dropped', ('dropped' in data && data.dropped) || []),
+    ...refusedHosts(event).map((line) => out.style('yellow', oneLine(line, 600))),
     ...warn('Missing', 'missing' in data ? data.missing : []),
     ...warn('No PDF of', 'unrendered' in data ? data.unrendered : []),
     ...warn('In the PDF of', 'flaws' in data ? data.flaws : []),
   ];
   return [out.hang(lead(by), lines.join('\n'))];
+}
+
+export function waitingWords({ until }: { readonly until: string }): string {
+  return `The lab tries again by itself at ${localTime(until)}. No attempt is used.`;
+}
+
+function refusedHosts({ data }: ReplicationEvent): string[] {
+  const refused = (('hosts' in data && data.hosts) || []).filter(({ allowed }) => !allowed);
+  const places = refused.map(({ host, port }) => `${host}:${port}`).join(', ');
+  return places ? [`The proxy refused ${places}. allow_hosts in replab.toml can list a host.`] : [];
 }
 
 /** The first reason why a verification could not measure a claim, and how its log ends. */

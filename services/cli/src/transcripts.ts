@@ -1,0 +1,61 @@
+import type { Agent, Digest, EventData } from '@replab/contracts';
+import { agentFor, stepTitle } from '@replab/replication';
+import type { Entry } from '@replab/replication-store';
+
+/** A session that has started, whatever became of it. */
+export interface SessionRecord extends EventData<'session.scheduled'> {
+  readonly start: number;
+  readonly time: string;
+  readonly title: string;
+  readonly driver: Agent['driver'];
+  /** Its outcome, or "interrupted". Undefined while it runs. */
+  ending?: string;
+  transcript?: Digest | undefined;
+}
+
+/** Brings `sessions`, which go by their starting event, up to date with more of a history. */
+export function noteSessions(
+  sessions: Map<number, SessionRecord>,
+  entries: readonly Entry[],
+): void {
+  for (const { event, before, after } of entries) {
+    if (after.ignored.at(-1)?.number === event.number) continue;
+    const { type, data, number: start, time } = event;
+    if (type === 'session.started' && after.work?.kind === 'session') {
+      const { role, step, phase, attempt } = after.work;
+      const [title, { driver }] = [stepTitle(after, after.work), agentFor(after, role)];
+      sessions.set(start, { role, step, phase, attempt, start, time, title, driver });
+    }
+    const ended = sessions.get(before?.work?.hold?.start ?? 0);
+    if (ended && !after.work?.hold) ended.ending = 'outcome' in data ? data.outcome : 'interrupted';
+    const told = 'transcript' in data && sessions.get(data.start);
+    if (told) told.transcript ??= data.transcript;
+  }
+}
+
+/** Joins the pieces of a transcript into lines. Pieces may overlap, and some may be missing. */
+export class LineJoiner {
+  private readonly decoder = new TextDecoder();
+  private pending = '';
+  private bytes = 0;
+
+  constructor(private readonly onLine: (line: string) => void) {}
+
+  readonly add = (piece: Uint8Array, offset: number): void => {
+    if (offset > this.bytes) {
+      this.end();
+      this.onLine(`[${offset - this.bytes} bytes are left out until the session has ended]`);
+    }
+    const fresh = piece.subarray(Math.max(this.bytes - offset, 0));
+    this.bytes = Math.max(this.bytes, offset + piece.length);
+    const [first = '', ...rest] = this.decoder.decode(fresh, { stream: true }).split('\n');
+    const lines = [this.pending + first, ...rest];
+    this.pending = lines.pop() ?? '';
+    lines.forEach((line) => this.onLine(line));
+  };
+
+  end(): void {
+    if (this.pending) this.onLine(this.pending);
+    this.pending = '';
+  }
+}

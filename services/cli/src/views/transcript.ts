@@ -1,0 +1,64 @@
+import { stripVTControlCharacters } from 'node:util';
+import { clip, oneLine, plural } from '@replab/contracts';
+import { readTranscriptLine, type Said } from '@replab/session-runner';
+import type { Output } from '../terminal.ts';
+import type { SessionRecord } from '../transcripts.ts';
+import { localTime } from './timeline.ts';
+
+const RESULT_LINES = 8;
+const RESULT_LINE_LENGTH = 300;
+
+/** How `logs` shows a session, before its transcript and in it. */
+export interface TranscriptView {
+  heading(session: SessionRecord): string[];
+  line(session: SessionRecord, line: string): string[];
+}
+
+export const JSON_VIEW: TranscriptView = {
+  heading: () => [],
+  line: ({ start, role, step, phase, attempt }, line) => [
+    JSON.stringify({ session: start, role, step, phase, attempt, line }),
+  ],
+};
+
+/** With `full`, a tool's output is not cut. */
+export function readableView(out: Output, full: boolean): TranscriptView {
+  return {
+    heading: ({ start, title, role, attempt, time, ending = 'running' }) => {
+      const about = [role, `attempt ${attempt}`, localTime(time), ending].join(', ');
+      return [`${out.style('bold', `── Session ${start}: ${oneLine(title)}`)} (${about})`];
+    },
+    line: ({ driver }, line) =>
+      readTranscriptLine(driver, line).flatMap((said) => saidLines(out, said, full)),
+  };
+}
+
+function saidLines(out: Output, { kind, text }: Said, full: boolean): string[] {
+  const lines = text.trimEnd().split('\n').map(harmless);
+  switch (kind) {
+    case 'text':
+      return lines;
+    case 'call':
+      return lines.map((line, index) => out.style('cyan', `${index === 0 ? '▸' : ' '} ${line}`));
+    case 'result':
+      return (full ? lines : shortened(lines)).map((line) => out.style('dim', `  │ ${line}`));
+    case 'note':
+      return lines.map((line) => out.style('yellow', line));
+  }
+}
+
+function shortened(lines: readonly string[]): string[] {
+  const left = lines.length - RESULT_LINES;
+  const cut = `… ${plural(left, 'more line')}; --full shows all`;
+  const shown =
+    left > 1
+      ? [...lines.slice(0, RESULT_LINES / 2), cut, ...lines.slice(-RESULT_LINES / 2)]
+      : lines;
+  return shown.map((line) => clip(line, RESULT_LINE_LENGTH));
+}
+
+/** An agent's text must not steer the terminal. Of a progress bar, the last state is left. */
+function harmless(line: string): string {
+  const last = line.split('\r').findLast(Boolean) ?? '';
+  return stripVTControlCharacters(last).replace(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu, '');
+}
