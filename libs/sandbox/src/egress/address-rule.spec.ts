@@ -1,5 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { mayConnect, parseAllowedHost } from './address-rule.ts';
+import {
+  isListed,
+  mayConnect,
+  mayHandOver,
+  parseAllowedHost,
+  parseExceptions,
+} from './address-rule.ts';
 
 // The rule is a pure function: nothing here opens a connection.
 const may = (address, { host = 'data.example', port = 443, listed = [], own = [] } = {}) =>
@@ -70,4 +76,52 @@ describe('allow_hosts', () => {
       );
     },
   );
+});
+
+describe("behind the site's proxy", () => {
+  const handsOver = (host, addresses = [], listed = []) =>
+    mayHandOver({ host, port: 443, addresses }, listed.map(parseAllowedHost), []);
+
+  it('a name passes only if all its addresses do', () => {
+    expect(handsOver('data.example', ['93.184.215.14', '2606:4700::1'])).toBe(true);
+    expect(handsOver('data.example', ['93.184.215.14', '10.1.2.3'])).toBe(false);
+    expect(handsOver('data.example', ['93.184.215.14', '10.1.2.3'], ['10.1.0.0/16'])).toBe(true);
+  });
+
+  it.each(['data.example', 'A.Data.Example.', 'local.example', 'data.xn--p1ai'])(
+    '%s passes when it cannot be resolved here',
+    (host) => expect(handsOver(host)).toBe(true),
+  );
+
+  it.each([
+    ...['wiki', 'wiki.', 'localhost', 'a.localhost', 'LOCALHOST.localdomain', 'localhost.example'],
+    ...[
+      'printer.local',
+      'db.internal.',
+      'nas.home.arpa',
+      'git.corp',
+      '10.1',
+      '0x7f.1',
+      'a;b.example',
+    ],
+  ])('%s does not', (host) => expect(handsOver(host)).toBe(false));
+
+  it('such a name passes once it is listed', () => {
+    expect(handsOver('wiki', [], ['wiki:443'])).toBe(true);
+    expect(handsOver('wiki', [], ['wiki:80'])).toBe(false);
+  });
+});
+
+it.each([
+  ['campus.example', 'campus.example', true],
+  ['campus.example', 'a.campus.example', true],
+  ['.Campus.Example', 'a.campus.example', true],
+  ['*.campus.example', 'a.campus.example', true],
+  ['https://campus.example/', 'campus.example', true],
+  ['campus.example', 'offcampus.example', false],
+  ['campus.example:80', 'campus.example', false],
+  ['10.0.0.0/8', '10.1.2.3', true],
+  ['<local>', 'wiki', false],
+])('NO_PROXY=%s and %s gives %s', (entry, host, excepted) => {
+  expect(isListed({ host, port: 443, address: host }, parseExceptions([entry]))).toBe(excepted);
 });

@@ -2,37 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import * as http from 'node:http';
 import * as net from 'node:net';
-import { buffer, text } from 'node:stream/consumers';
-import { expect, it, onTestFinished } from 'vitest';
-import { parseAllowedHost } from './address-rule.ts';
-import { createEgressProxy } from './egress-proxy.ts';
-
-async function listen(server) {
-  const connections = [];
-  server.on('connection', (socket) => connections.push(socket.on('error', () => undefined)));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close();
-    for (const socket of connections) socket.destroy();
-  });
-  return { port: server.address().port, connections, server };
-}
-
-/** Every name resolves to loopback, so the proxy can reach nothing but this file's servers. */
-async function startProxy(listed, resolve = async () => [{ address: '127.0.0.1', family: 4 }]) {
-  const accept = createEgressProxy(listed.map(parseAllowedHost), resolve);
-  const { port } = await listen(net.createServer({ allowHalfOpen: true }, accept));
-  return {
-    open: () => net.connect({ host: '127.0.0.1', port, allowHalfOpen: true }),
-    async request(path, { body, ...options } = {}) {
-      const request = http.request({ host: '127.0.0.1', port, path, agent: false, ...options });
-      const [reply] = await once(request.end(body), 'response');
-      return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
-    },
-  };
-}
-
-const connectTo = (authority) => `CONNECT ${authority} HTTP/1.1\r\nhost: ${authority}\r\n\r\n`;
+import { text } from 'node:stream/consumers';
+import { expect, it } from 'vitest';
+import { connectTo, startProxy } from '../../../../test/support/egress-proxy.ts';
+import { listen } from '../../../../test/support/site.ts';
 
 it('relays a request and its reply, without the headers meant for the proxy', async () => {
   let seen;
@@ -92,9 +65,9 @@ it('resolves a name once, and connects only to an address that passed', async ()
     return ['127.0.0.1', '127.0.0.2'].map((address) => ({ address, family: 4 }));
   };
   const url = `http://data.example:${origin.port}/`;
-  expect((await (await startProxy(['127.0.0.2'], resolve)).request(url)).status).toBe(502);
+  expect((await (await startProxy(['127.0.0.2'], { resolve })).request(url)).status).toBe(502);
   expect([lookups, origin.connections.length]).toEqual([1, 0]);
-  expect(String((await (await startProxy(['127.0.0.1'], resolve)).request(url)).body)).toBe(
+  expect(String((await (await startProxy(['127.0.0.1'], { resolve })).request(url)).body)).toBe(
     'reached',
   );
 });
@@ -112,7 +85,7 @@ it('hands a redirect back instead of following it', async () => {
 });
 
 it('answers 400 to what is not a proxy request, and 502 with the reason for an unknown name', async () => {
-  const proxy = await startProxy([], () => Promise.reject(new Error('No such name.')));
+  const proxy = await startProxy([], { resolve: () => Promise.reject(new Error('No such name.')) });
   expect((await proxy.request('/index.html')).status).toBe(400);
   expect((await proxy.request('ftp://data.example/')).status).toBe(400);
   expect(await text(proxy.open().end(connectTo('data.example')))).toMatch(/^HTTP\/1.1 400 /);
@@ -139,4 +112,16 @@ it('hangs up on the server when the client goes', async () => {
   await expect
     .poll(() => origin.connections.map(({ closed }) => closed), { timeout: 10_000 })
     .toEqual([true]);
+});
+
+it('counts each host and port asked for, whether allowed or refused', async () => {
+  const { port } = await listen(http.createServer((_, response) => response.end()));
+  const proxy = await startProxy(['data.example']);
+  await proxy.request(`http://Data.Example.:${port}/`);
+  await text(proxy.open().end(connectTo(`data.example:${port}`)));
+  await proxy.request(`http://odd$name.example:${port}/`);
+  expect(proxy.contacts()).toEqual([
+    { host: 'data.example', port, allowed: true, connections: 2 },
+    { host: 'odd?name.example', port, allowed: false, connections: 1 },
+  ]);
 });

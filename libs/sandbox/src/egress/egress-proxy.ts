@@ -1,156 +1,120 @@
-import { lookup } from 'node:dns/promises';
-import { once } from 'node:events';
-import {
-  createServer,
-  request as sendRequest,
-  STATUS_CODES,
-  type IncomingHttpHeaders,
-  type IncomingMessage,
-  type ServerResponse,
-} from 'node:http';
-import { connect, type Socket } from 'node:net';
-import { networkInterfaces } from 'node:os';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { explain } from '@replab/contracts';
-import { hostOf, mayConnect, type AllowedHost } from './address-rule.ts';
+import { TLSSocket } from 'node:tls';
+import { clip, explain, type Contact } from '@replab/contracts';
+import { authorityOf, hostOf, parseAllowedHost, type AllowedHost } from './address-rule.ts';
+import { Contacts } from './contacts.ts';
+import { Denial } from './denial.ts';
+import { Dialer } from './dialer.ts';
+import { relay } from './relay.ts';
+import { Router, type Resolve } from './router.ts';
+import type { Site } from './site/site.ts';
 
-const CONNECT_TIMEOUT_MS = 30_000;
-const HOP_BY_HOP_HEADERS = [
-  'connection',
-  'keep-alive',
-  'proxy-authenticate',
-  'proxy-authorization',
-  'proxy-connection',
-  'te',
-  'upgrade',
-];
-
-export type Resolve = (host: string) => Promise<{ address: string; family: number }[]>;
-type Dial = (url: URL, client: Duplex) => Promise<Socket>;
-
-class Denial extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
+export interface EgressProxy {
+  /** Takes a connection that speaks to an HTTP proxy, with CONNECT or plain requests. */
+  readonly accept: (client: Duplex) => void;
+  /** Takes a connection that speaks as if to the mirror itself. */
+  readonly acceptFor: (mirror: URL, client: Duplex) => void;
+  readonly contacts: () => Contact[];
+  /** A CA certificate that the sandbox must trust besides the site's, or nothing. */
+  readonly authority: string;
 }
 
-/** An HTTP proxy, for CONNECT and plain requests. It gives the function that takes a connection. */
-export function createEgressProxy(
-  allowedHosts: readonly AllowedHost[],
-  resolve: Resolve = (host) => lookup(host, { all: true }),
-): (connection: Duplex) => void {
-  const dial: Dial = (url, client) => dialChecked(url, client, allowedHosts, resolve);
+/** The proxy of one run. */
+export async function createEgressProxy(
+  listed: readonly AllowedHost[],
+  site: Site,
+  resolve?: Resolve,
+): Promise<EgressProxy> {
+  const mirrors = Object.values(site.mirrors);
+  const mirrorHosts = mirrors.map(({ url }) => parseAllowedHost(authorityOf(new URL(url))));
+  const contacts = new Contacts();
+  const router = new Router([...listed, ...mirrorHosts], site.proxies.except, resolve);
+  const dialer = new Dialer(site, router, contacts);
+
+  // Credentials can be added only to requests that the proxy reads, so it ends these mirrors' TLS.
+  const guarded = mirrors
+    .filter(({ url, authorization }) => authorization && url.startsWith('https:'))
+    .map(({ url }) => new URL(url));
+  const standIn =
+    guarded.length > 0 && (await (await import('./stand-in.ts')).makeStandIn(guarded.map(hostOf)));
+
   // An upload may take any time; the run's own deadline bounds it.
   const server = createServer({ requestTimeout: 0 });
+  const origins = new WeakMap<Duplex, string>();
+  const serveAs = (origin: string, client: Duplex) => {
+    origins.set(client, origin);
+    server.emit('connection', client);
+  };
+
+  async function answer(request: IncomingMessage, response: ServerResponse) {
+    const url = requestedUrl(request.url ?? '', origins.get(request.socket));
+    await relay(request, response, url, { dialer, mirrors: site.mirrors });
+  }
+
+  async function tunnel(url: URL, client: Duplex, greeting: string) {
+    if (standIn && guarded.some(({ origin }) => origin === url.origin)) {
+      client.write(greeting);
+      const inside = new TLSSocket(client, { isServer: true, secureContext: standIn.context });
+      inside.on('error', () => client.destroy());
+      serveAs(url.origin, inside);
+      return;
+    }
+    const upstream = await dialer.forTunnel(url, client);
+    client.write(greeting);
+    upstream.on('error', () => client.destroy());
+    client.pipe(upstream).pipe(client);
+  }
+
+  async function connect({ url: authority = '' }: IncomingMessage, client: Duplex) {
+    if (!/^[^/\\@?#]+:\d+$/.test(authority) || !URL.canParse(`https://${authority}`)) {
+      throw new Denial(400, 'CONNECT takes HOST:PORT.');
+    }
+    const greeting = 'HTTP/1.1 200 Connection established\r\n\r\n';
+    await tunnel(new URL(`https://${authority}`), client, greeting);
+  }
 
   server.on('request', (request, response) => {
-    relay(request, response, dial).catch((error: unknown) => {
+    answer(request, response).catch((error: unknown) => {
       if (response.headersSent) return void response.destroy();
-      const { status, body } = describeFailure(error);
-      response.writeHead(status, { 'content-type': 'text/plain', connection: 'close' }).end(body);
+      const { status, words } = describeFailure(error);
+      const headers = { 'content-type': 'text/plain', connection: 'close' };
+      response.writeHead(status, words, headers).end(`${words}\n`);
     });
   });
   server.on('connect', (request, client, head) => {
-    client.on('error', () => client.destroy());
-    tunnel(request, client, head, dial).catch((error: unknown) => {
-      const { status, body } = describeFailure(error);
-      const statusLine = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}`;
-      client.end(`${statusLine}\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    client.on('error', () => client.destroy()).unshift(head);
+    connect(request, client).catch((error: unknown) => {
+      const { status, words } = describeFailure(error);
+      client.end(
+        `HTTP/1.1 ${status} ${words}\r\ncontent-length: ${words.length + 1}\r\n\r\n${words}\n`,
+      );
       client.resume();
     });
   });
-  return (connection) => void server.emit('connection', connection);
+
+  return {
+    accept: (client) => void server.emit('connection', client),
+    acceptFor(mirror, client) {
+      if (mirror.protocol === 'http:') serveAs(mirror.origin, client);
+      else tunnel(mirror, client, '').catch(() => client.destroy());
+    },
+    contacts: () => contacts.list(),
+    authority: standIn ? standIn.authority : '',
+  };
 }
 
-async function tunnel(request: IncomingMessage, client: Duplex, head: Buffer, dial: Dial) {
-  const authority = request.url ?? '';
-  if (!/^[^/@]+:\d+$/.test(authority) || !URL.canParse(`http://${authority}`)) {
-    throw new Denial(400, 'CONNECT takes HOST:PORT.');
-  }
-  const upstream = await dial(new URL(`http://${authority}`), client);
-  client.write('HTTP/1.1 200 Connection established\r\n\r\n');
-  upstream.write(head);
-  upstream.on('error', () => client.destroy());
-  client.pipe(upstream).pipe(client);
+function requestedUrl(target: string, origin: string | undefined): URL {
+  if (origin !== undefined && target.startsWith('/')) return new URL(origin + target);
+  if (/^http:\/\//i.test(target) && URL.canParse(target)) return new URL(target);
+  throw new Denial(400, 'Ask for a whole http:// address, or use CONNECT.');
 }
 
-async function relay(request: IncomingMessage, response: ServerResponse, dial: Dial) {
-  const target = request.url ?? '';
-  if (!/^http:\/\//i.test(target) || !URL.canParse(target)) {
-    throw new Denial(400, 'Ask for a whole http:// address, or use CONNECT.');
-  }
-  const url = new URL(target);
-  const upstream = await dial(url, request.socket);
-  try {
-    const reply = await new Promise<IncomingMessage>((answered, failed) => {
-      const outgoing = sendRequest({
-        createConnection: () => upstream,
-        method: request.method,
-        path: url.pathname + url.search,
-        headers: { ...endToEnd(request.headers), host: url.host },
-      });
-      request.pipe(outgoing.on('response', answered).on('error', failed));
-    });
-    const headers = endToEnd(reply.headers);
-    // The body arrives decoded, and Node frames it again as this client understands.
-    delete headers['transfer-encoding'];
-    await pipeline(reply, response.writeHead(reply.statusCode ?? 502, headers));
-  } finally {
-    upstream.destroy();
-  }
-}
-
-/** Resolves once and connects to what was checked, so a name cannot change its mind in between. */
-async function dialChecked(
-  url: URL,
-  client: Duplex,
-  allowedHosts: readonly AllowedHost[],
-  resolve: Resolve,
-): Promise<Socket> {
-  const host = hostOf(url);
-  const port = url.port === '' ? 80 : Number(url.port);
-  const own = Object.values(networkInterfaces()).flatMap((addresses = []) =>
-    addresses.map(({ address }) => address),
-  );
-  const checked = (await resolve(host)).filter(({ address }) =>
-    mayConnect({ host, port, address }, allowedHosts, own),
-  );
-  if (checked.length === 0) {
-    throw new Denial(
-      403,
-      `${host} is the lab's own machine or on a private network. The lab's owner can add it to allow_hosts under [sandbox] in replab.toml.`,
-    );
-  }
-  if (client.destroyed) throw new Error('The client has gone.');
-
-  const upstream = connect({
-    // Node asks `lookup` only about a name, and then tries each address that it is given.
-    host: 'checked.invalid',
-    lookup: (_name, _options, found) => process.nextTick(found, null, checked),
-    autoSelectFamily: true,
-    port,
-    allowHalfOpen: true,
-  });
-  const hangUp = () => upstream.destroy(new Error('The client has gone.'));
-  client.once('close', hangUp);
-  upstream.once('close', () => client.off('close', hangUp)).on('error', () => upstream.destroy());
-  const giveUp = () => upstream.destroy(new Error(`${host} did not answer.`));
-  const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
-  await once(upstream, 'connect').finally(() => clearTimeout(timer));
-  return upstream;
-}
-
-function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-  const named = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
-  const dropped = new Set([...HOP_BY_HOP_HEADERS, ...named]);
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !dropped.has(name)));
-}
-
-function describeFailure(error: unknown): { status: number; body: string } {
-  const status = error instanceof Denial ? error.status : 502;
-  return { status, body: `replab's proxy: ${explain(error) || 'No address answered.'}\n` };
+/** The words go in the status line too, which is all that most tools show of a failed CONNECT. */
+function describeFailure(error: unknown): { status: number; words: string } {
+  const reason = clip(explain(error) || 'No address answered.', 1000);
+  return {
+    status: error instanceof Denial ? error.status : 502,
+    words: `replab's proxy: ${reason.replace(/[^ -~]+/g, ' ')}`,
+  };
 }

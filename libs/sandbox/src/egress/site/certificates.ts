@@ -61,7 +61,8 @@ export async function readCertificates(
   if (system && !files.has(system)) {
     const said = { text: system, source: 'This system' };
     files.set(system, said);
-    await add(said);
+    // Nobody asked for this one, so a fault in it stops nothing.
+    await add(said).catch(() => files.delete(system));
   }
   return { pem: [...new Set(byBody.values())].join(''), files: [...files.keys()] };
 }

@@ -54,7 +54,10 @@ export function parseEndpoint(said: Said, kind: 'proxy' | 'mirror', remedy: stri
   const endpoint = { url: url.origin + path, source };
   if (at <= 0) return endpoint;
   const login = rest.slice(0, at);
-  const pair = unescape(login.includes(':') ? login : `${login}:`);
+  // Only whole escapes are read, so a bare % stands for itself.
+  const pair = (login.includes(':') ? login : `${login}:`).replace(/(%[\da-f]{2})+/gi, (run) =>
+    unescape(run),
+  );
   return { ...endpoint, authorization: `Basic ${Buffer.from(pair).toString('base64')}` };
 }
 

@@ -1,5 +1,5 @@
 import type { Settings } from '@replab/contracts';
-import { isOff, parseEndpoint, variables, type Endpoint } from './endpoint.ts';
+import { isOff, parseEndpoint, variables, type Endpoint, type Said } from './endpoint.ts';
 
 const REMEDY =
   'Under [sandbox] in replab.toml, set proxy to an address like "http://user:password@proxy.example:3128", or to "none".';
@@ -19,21 +19,26 @@ export function readProxies(settings: Settings['sandbox'], env: NodeJS.ProcessEn
       env,
       names.flatMap((name) => [name, name.toUpperCase()]),
     );
-  const first = (...names: string[]) => {
-    const [said] =
-      settings.proxy === undefined
-        ? eitherCase(...names)
-        : [{ text: settings.proxy, source: 'sandbox.proxy' }];
-    return said && !isOff(said) ? parseEndpoint(said, 'proxy', REMEDY) : undefined;
-  };
-  const lists = settings.no_proxy ?? eitherCase('no_proxy').map(({ text }) => text);
+  const told = (...names: string[]) =>
+    settings.proxy === undefined
+      ? eitherCase(...names)
+      : [{ text: settings.proxy, source: 'sandbox.proxy' }];
+
   // Whoever sets only HTTP_PROXY means it for everything, and nearly everything is HTTPS.
-  const https = first('https_proxy', 'all_proxy', 'http_proxy');
-  // ALL_PROXY is often a SOCKS address beside an HTTPS_PROXY that does the work.
-  const hasSocks = eitherCase('all_proxy').some(({ text }) => /^socks/i.test(text));
+  const forHttps = told('https_proxy', 'all_proxy', 'http_proxy');
+  const lists = settings.no_proxy ?? eitherCase('no_proxy').map(({ text }) => text);
   return {
-    http: hasSocks ? first('http_proxy') : first('http_proxy', 'all_proxy'),
-    https,
+    // ALL_PROXY is often a SOCKS address beside another that does the work. Alone, it is refused.
+    http: parse(told('http_proxy', 'all_proxy').find(isNotSocks)),
+    https: parse(forHttps.find(isNotSocks) ?? forHttps[0]),
     except: [...new Set(lists.flatMap((list) => list.split(/[\s,;]+/)).filter(Boolean))],
   };
+}
+
+function isNotSocks({ text }: Said): boolean {
+  return !/^socks\w*:\/\//i.test(text);
+}
+
+function parse(said: Said | undefined): Endpoint | undefined {
+  return said && !isOff(said) ? parseEndpoint(said, 'proxy', REMEDY) : undefined;
 }
