@@ -2,16 +2,19 @@ import { createHash } from 'node:crypto';
 import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import { headers } from '@nats-io/transport-node';
 import { Digest, formatBytes, Refusal, type Blobs, type StoredBlob } from '@replab/contracts';
+import { pMapIterable } from 'p-map';
 import { sha256 } from './sealing.ts';
 import { BLOB_PREFIX, BLOB_STREAM, isConflict } from './streams.ts';
 
 const CHUNK_BYTES = 512 * 1024;
 const DIGEST_BYTES = 32;
 /** The list of a blob's chunks is one message. */
-const MAX_CHUNKS = CHUNK_BYTES / DIGEST_BYTES;
+const MAX_BLOB_BYTES = (CHUNK_BYTES / DIGEST_BYTES) * CHUNK_BYTES;
 /** Marks a message that lists a blob's chunks rather than holding its bytes. */
 const CHUNKED_HEADER = 'Replab-Chunked';
 const WRITE_TIMEOUT_MS = 30_000;
+/** Enough chunks under way to keep both ends busy, and few enough to hold for many blobs at once. */
+const PIPELINED = { concurrency: 4 };
 
 /**
  * Each blob is one message under its SHA-256. A large one is cut into chunks, which are blobs
@@ -26,19 +29,25 @@ export class BlobStore implements Blobs {
 
   async put(content: Uint8Array | AsyncIterable<Uint8Array>): Promise<StoredBlob> {
     const whole = createHash('sha256');
-    const digests: Digest[] = [];
     let size = 0;
-    for await (const chunk of inChunks(content instanceof Uint8Array ? [content] : content)) {
-      if (digests.length === MAX_CHUNKS) {
-        const limit = formatBytes(MAX_CHUNKS * CHUNK_BYTES);
-        throw new Refusal('too-large', `The log cannot hold a file over ${limit}.`, 'Split it.');
+    async function* chunks() {
+      for await (const chunk of inChunks(content instanceof Uint8Array ? [content] : content)) {
+        size += chunk.length;
+        if (size > MAX_BLOB_BYTES) {
+          const limit = formatBytes(MAX_BLOB_BYTES);
+          throw new Refusal('too-large', `The log cannot hold a file over ${limit}.`, 'Split it.');
+        }
+        whole.update(chunk);
+        yield chunk;
       }
+    }
+    const write = async (chunk: Uint8Array) => {
       const digest = sha256(chunk);
       await this.writeOnce(digest, chunk, false);
-      whole.update(chunk);
-      digests.push(digest);
-      size += chunk.length;
-    }
+      return digest;
+    };
+    const digests: Digest[] = [];
+    for await (const digest of pMapIterable(chunks(), write, PIPELINED)) digests.push(digest);
     const digest = whole.digest('hex');
     if (digests.length > 1)
       await this.writeOnce(digest, Buffer.from(digests.join(''), 'hex'), true);
@@ -66,10 +75,11 @@ export class BlobStore implements Blobs {
       yield data;
       return;
     }
-    for (let offset = 0; offset < data.length; offset += DIGEST_BYTES) {
-      const chunk = Buffer.from(data.subarray(offset, offset + DIGEST_BYTES)).toString('hex');
-      yield (await this.message(chunk)).data;
-    }
+    const digests =
+      Buffer.from(data)
+        .toString('hex')
+        .match(/.{1,64}/g) ?? [];
+    yield* pMapIterable(digests, async (chunk) => (await this.message(chunk)).data, PIPELINED);
   }
 
   private async message(digest: Digest) {
@@ -99,18 +109,20 @@ export class BlobStore implements Blobs {
 async function* inChunks(pieces: Iterable<Uint8Array> | AsyncIterable<Uint8Array>) {
   let held: Uint8Array[] = [];
   let heldBytes = 0;
+  let isEmpty = true;
   for await (const piece of pieces) {
     held.push(piece);
     heldBytes += piece.length;
-    if (heldBytes <= CHUNK_BYTES) continue;
-    let rest = Buffer.concat(held);
-    for (; rest.length > CHUNK_BYTES; rest = rest.subarray(CHUNK_BYTES)) {
+    if (heldBytes < CHUNK_BYTES) continue;
+    let rest = held.length === 1 ? piece : Buffer.concat(held);
+    for (; rest.length >= CHUNK_BYTES; rest = rest.subarray(CHUNK_BYTES)) {
       yield rest.subarray(0, CHUNK_BYTES);
     }
-    held = [rest];
+    held = rest.length > 0 ? [rest] : [];
+    isEmpty = false;
     heldBytes = rest.length;
   }
-  yield Buffer.concat(held);
+  if (heldBytes > 0 || isEmpty) yield Buffer.concat(held);
 }
 
 function subjectOf(digest: Digest): string {

@@ -13,6 +13,7 @@ import {
 } from '@replab/contracts';
 import { agentName, type Replication } from '@replab/replication';
 import { checkout, putFile } from '@replab/workspace';
+import { filesToShow } from './files-to-show.ts';
 import { INSTANCE } from './instance.ts';
 import type { Lab } from './lab.ts';
 
@@ -91,7 +92,7 @@ async function render(lab: Lab, { state, after, key, signal }: PdfRequest, docum
   const renderer = new Renderer(await lab.sandbox());
   return lab.inWorkFolder(`${key}-pdf`, async (work) => {
     const [folder, scratch] = [join(work, 'project'), join(work, 'scratch')];
-    await checkout(lab.bus.blobs, new Map([...after].filter(mayBeShown)), folder);
+    await checkout(lab.bus.blobs, await filesToShow(lab.bus.blobs, after, documents), folder);
     await mkdir(scratch);
     return renderer.render({
       ...{ folder, scratch, signal },
@@ -102,9 +103,4 @@ async function render(lab: Lab, { state, after, key, signal }: PdfRequest, docum
       footer: `${state.name} · ${agentName(state)}`,
     });
   });
-}
-
-/** Data and the authors' code can be huge, and a document takes only pictures from them. */
-function mayBeShown([path]: [string, TreeEntry]): boolean {
-  return !/^(data|upstream)\//.test(path) || /\.(png|jpe?g|pdf|svg)$/i.test(path);
 }

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createServer } from 'node:net';
+import { dirname, join } from 'node:path';
 import { ownerOf, Refusal } from '@replab/contracts';
 import { describe, expect, it } from 'vitest';
 import { folderWith, textsOf, writeFiles } from '../../../test/support/folders.ts';
@@ -8,6 +10,8 @@ import { refusalOf } from '../../../test/support/refusals.ts';
 import { capture } from './capture.ts';
 import { MAX_DROPPED_LISTED, MAX_FILE_BYTES, MAX_TREE_LEVELS } from './limits.ts';
 import { MemoryBlobs } from './testing.ts';
+
+const TAG = 'Signature: 8a477f597d28d172789f06886806bc55\n';
 
 /** Captures a folder, changes it, and captures it again on top of the first tree. */
 async function afterChange(files, change, options = {}) {
@@ -95,12 +99,55 @@ describe('a capture', () => {
     expect([files, paths]).toEqual([{ kept: '1' }, ['a b', 'c\uFFFD', 'pipe']]);
   });
 
-  it('keeps the last version of a file that has grown past the limit', async () => {
-    const { files, dropped } = await afterChange({ a: 'old' }, ({ folder }) =>
-      truncateSync(join(folder, 'a'), MAX_FILE_BYTES + 1),
+  it.each(['.cache/a', 'code/.tox/a', 'renv/library/a', 'deps/site-packages/a'])(
+    'leaves out %s, and lists its folder',
+    async (path) => {
+      const { files, paths } = await captureOf({ [path]: '', 'renv/activate.R': '1' });
+      expect([files, paths]).toEqual([{ 'renv/activate.R': '1' }, [dirname(path)]]);
+    },
+  );
+
+  it('knows a cache by its tag and an R package by its parts, whatever they are called', async () => {
+    const kept = { 'b/CACHEDIR.TAG': 'no tag', 'mine/DESCRIPTION': '', 'mine/NAMESPACE': '' };
+    const { files, paths } = await captureOf({
+      ...kept,
+      'a/CACHEDIR.TAG': TAG,
+      ...{ 'rlib/x/DESCRIPTION': '', 'rlib/x/NAMESPACE': '', 'rlib/x/Meta/package.rds': '' },
+    });
+    expect([files, paths]).toEqual([kept, ['a', 'rlib/x']]);
+  });
+
+  it("keeps all in a project's results/ but installed software", async () => {
+    const kept = {
+      'results/.cache/a': '1',
+      'results/__pycache__/a': '',
+      'results/a/CACHEDIR.TAG': TAG,
+    };
+    const software = { 'results/env/pyvenv.cfg': '', 'results/pyvenv.cfg': '' };
+    const { files, paths } = await captureOf({ ...kept, ...software });
+    expect([files, paths]).toEqual([kept, ['results/env', 'results/pyvenv.cfg']]);
+    expect((await captureOf(kept, { foreign: true })).files).toEqual({});
+  });
+
+  it('does not send a large file again that was only moved', async () => {
+    const large = 'x'.repeat(3_000_000);
+    const { files, uploads } = await afterChange({ a: large }, ({ write }) => write({ b: large }));
+    expect([files.b === large, uploads]).toEqual([true, []]);
+  });
+
+  it('passes over a socket and an empty repository', async () => {
+    const folder = folderWith({ kept: '1' });
+    mkdirSync(join(folder, 'empty/.git'), { recursive: true });
+    const server = createServer().listen(join(folder, 'socket'));
+    await once(server, 'listening');
+    const { tree, dropped } = await capture(new MemoryBlobs(), folder).finally(() =>
+      server.close(),
     );
-    expect(files).toEqual({ a: 'old' });
-    expect(dropped).toEqual([{ path: 'a', reason: expect.stringContaining('1 GiB') }]);
+    expect([...tree.keys(), ...dropped.map(({ path }) => path)]).toEqual([
+      'kept',
+      'empty/.git',
+      'socket',
+    ]);
   });
 
   it('drops a file or link that the store refuses for a secret, and keeps what was there', async () => {
@@ -185,13 +232,18 @@ describe('a capture of some paths', () => {
 it.each([
   [
     'bytes',
-    /limit of 5 GiB/,
+    /limit of 64 GiB/,
     (folder) => {
-      for (const name of 'abcdef') {
+      for (const name of 'abcdefgh') {
         writeFileSync(join(folder, name), '');
         truncateSync(join(folder, name), MAX_FILE_BYTES);
       }
     },
+  ],
+  [
+    'bytes in one file',
+    /^small is 8 GiB, over the limit of 8 GiB for one file/,
+    (folder) => truncateSync(join(folder, 'small'), MAX_FILE_BYTES + 1),
   ],
   [
     'levels',
@@ -207,15 +259,15 @@ it.each([
 
 it('the files that stay count towards the limit on files', async () => {
   const entry = { mode: 'file', digest: '0'.repeat(64), size: 0 };
-  const base = new Map(Array.from({ length: 50_000 }, (_, n) => [`old/${n}`, entry]));
+  const base = new Map(Array.from({ length: 100_000 }, (_, n) => [`old/${n}`, entry]));
   const work = capture(new MemoryBlobs(), folderWith({ a: '1' }), { base, only: ['a'] });
-  expect((await refusalOf(work)).message).toMatch(/limit of 50,000 files/);
+  expect((await refusalOf(work)).message).toMatch(/limit of 100,000 files/);
 });
 
 it('files that a role may not remove do not count against it', async () => {
   const entry = { mode: 'file', digest: '0'.repeat(64), size: 0 };
-  const base = new Map(Array.from({ length: 50_000 }, (_, n) => [`old/${n}`, entry]));
+  const base = new Map(Array.from({ length: 100_000 }, (_, n) => [`old/${n}`, entry]));
   const accept = (path) => (path === 'a' ? undefined : "it is another's");
   const { tree } = await capture(new MemoryBlobs(), folderWith({ a: '1' }), { base, accept });
-  expect(tree.size).toBe(50_001);
+  expect(tree.size).toBe(100_001);
 });

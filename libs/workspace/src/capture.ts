@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
 import { join, posix } from 'node:path';
 import {
   applyChanges,
-  encodeText,
   isRefusal,
   isWithin,
   oneLine,
@@ -11,15 +9,16 @@ import {
   sameEntry,
   type Blobs,
   type PathProblem,
-  type StoredBlob,
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
+import { isResult } from './exclusions.ts';
+import { Gitignores } from './gitignores.ts';
+import { identify, Intake } from './intake.ts';
 import { checkTreeSize, MAX_DROPPED_LISTED } from './limits.ts';
-import { bytesOf, chunksOf, openRegular } from './read-untrusted.ts';
-import { digestOf } from './store.ts';
+import type { Stamp } from './stamps.ts';
 import { Survey, TOP, UNREADABLE, type Found } from './survey.ts';
-import { forEachBounded, MAX_BUFFERED_BYTES } from './transfer.ts';
+import { forEachFile } from './transfer.ts';
 
 export interface CaptureOptions {
   /** What the folder held to begin with. */
@@ -30,6 +29,14 @@ export interface CaptureOptions {
   readonly only?: readonly string[] | undefined;
   /** Relative files or folders that are neither looked into nor reported. */
   readonly ignore?: readonly string[] | undefined;
+  /** The folder is not a project's, so a results/ in it is a folder like any other. */
+  readonly foreign?: boolean | undefined;
+  /** Drop the new files that a project's .gitignore files name. */
+  readonly gitignore?: boolean | undefined;
+  /** A file that still has its stamp from here is as `base` has it, and is not read. */
+  readonly stamps?: ReadonlyMap<string, Stamp> | undefined;
+  /** Hears of each regular file that the new tree holds just as it lies in the folder. */
+  readonly onKept?: ((path: string, entry: TreeEntry, stamp: Stamp) => void) | undefined;
 }
 
 export interface Capture {
@@ -51,7 +58,12 @@ export async function capture(
   const scope = outermost(only);
   // Whoever may not remove a file must not be refused because it is there.
   const counts = (path: string) => accept(path) === undefined;
-  const { found, skipped } = await Survey.of(folder, [...scope], new Set(options.ignore), counts);
+  const { found, skipped } = await Survey.of(folder, [...scope], {
+    ignored: new Set(options.ignore),
+    counts,
+    isPrecious: (path) => !options.foreign && isResult(path),
+    gitignores: options.gitignore ? new Gitignores(folder, base) : undefined,
+  });
   const dropped = new Map(skipped);
   const changes = new Map<string, TreeEntry | null>();
 
@@ -79,64 +91,30 @@ export async function capture(
     all.reduce((bytes, { size }) => bytes + size, 0),
   );
 
-  const stored = new Set([...base.values()].map(({ digest }) => digest));
-  await forEachBounded(found, async ([path, file]) => {
-    const entry = await identify(join(folder, path), file);
-    if (entry && sameEntry(entry, base.get(path))) return;
+  const intake = new Intake(blobs, base);
+  /** The file's entry, or the reason to drop it. */
+  const take = async (path: string, file: Found): Promise<TreeEntry | string> => {
+    const [old, place] = [base.get(path), join(folder, path)];
+    if (old && 'stamp' in file && file.stamp === options.stamps?.get(path)) return old;
     const objection = objectionTo(path);
-    if (!entry || objection !== undefined) {
-      dropped.set(path, objection ?? UNREADABLE);
+    if (objection === undefined) return (await intake.store(place, file)) ?? UNREADABLE;
+    return old?.size === file.size && sameEntry(old, await identify(place, file)) ? old : objection;
+  };
+  await forEachFile(found, async (path, file) => {
+    const entry = await take(path, file).catch((error: unknown) => {
+      if (!isRefusal(error, 'holds-secret')) throw error;
+      return error.message;
+    });
+    if (typeof entry === 'string') {
+      dropped.set(path, entry);
       return;
     }
-    try {
-      const { digest, size } = stored.has(entry.digest)
-        ? entry
-        : await upload(blobs, join(folder, path), entry);
-      stored.add(digest);
-      changes.set(path, { mode: entry.mode, digest, size });
-    } catch (error) {
-      if (!isRefusal(error, 'holds-secret')) throw error;
-      dropped.set(path, error.message);
-    }
+    if (!sameEntry(entry, base.get(path))) changes.set(path, entry);
+    if ('stamp' in file) options.onKept?.(path, entry, file.stamp);
   });
 
   const tree = new Map([...applyChanges(base, changes)].sort(byPath));
   return { tree, dropped: listOf(dropped) };
-}
-
-/** A file's entry, with its bytes if they are few. */
-type Identified = TreeEntry & { readonly bytes?: Uint8Array };
-
-async function identify(path: string, found: Found): Promise<Identified | undefined> {
-  const { mode, size } = found;
-  const holding = (bytes: Uint8Array) => ({
-    mode,
-    digest: digestOf(bytes),
-    size: bytes.length,
-    bytes,
-  });
-  if (found.mode === 'symlink') return holding(encodeText(found.target));
-  const file = await openRegular(path);
-  if (!file) return undefined;
-  try {
-    if (size <= MAX_BUFFERED_BYTES) return holding(await bytesOf(file, size));
-    const hash = createHash('sha256');
-    for await (const chunk of chunksOf(file, size)) hash.update(chunk);
-    return { mode, digest: hash.digest('hex'), size };
-  } finally {
-    await file.close();
-  }
-}
-
-async function upload(blobs: Blobs, path: string, entry: Identified): Promise<StoredBlob> {
-  if (entry.bytes) return blobs.put(entry.bytes);
-  const file = await openRegular(path);
-  if (!file) throw new Error(`${oneLine(path)} went away while it was being stored.`);
-  try {
-    return await blobs.put(chunksOf(file, entry.size));
-  } finally {
-    await file.close();
-  }
 }
 
 /** The paths in their plain spelling, without those that lie under another. */

@@ -6,5 +6,6 @@ export * from './limits.ts';
 export { readUntrusted } from './read-untrusted.ts';
 export { removeFolder } from './remove-folder.ts';
 export { digestOf, getTree, putFile, putTree, readFile } from './store.ts';
-export { forEachBounded, MAX_BUFFERED_BYTES } from './transfer.ts';
+export { forEachFile, MAX_BUFFERED_BYTES } from './transfer.ts';
+export { WorkingCopy } from './working-copy.ts';
 export { writeAtomically } from './write-atomically.ts';

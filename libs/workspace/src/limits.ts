@@ -1,16 +1,18 @@
-import { formatBytes, plural, Refusal } from '@replab/contracts';
+import { formatBytes, oneLine, plural, Refusal } from '@replab/contracts';
 
-/** A larger file is dropped, with that as the reason. */
-export const MAX_FILE_BYTES = 1024 ** 3;
-/** Past any of these, a folder is refused before anything is uploaded. */
-export const MAX_TREE_FILES = 50_000;
-export const MAX_TREE_BYTES = 5 * 1024 ** 3;
+/** Past any of these four, a folder is refused before anything is uploaded. */
+export const MAX_FILE_BYTES = 8 * 1024 ** 3;
+export const MAX_TREE_FILES = 100_000;
+export const MAX_TREE_BYTES = 64 * 1024 ** 3;
 export const MAX_TREE_LEVELS = 64;
 /** The list of dropped paths rides in an event, so the rest are only counted. */
 export const MAX_DROPPED_LISTED = 50;
 
 /** From this size on, git holds a Git LFS pointer in place of a file. */
 export const LARGE_FILE_BYTES = 10 * 1024 ** 2;
+
+/** Empty folders and dropped files take time too, though they never reach the tree. */
+export const MAX_ENTRIES_SEEN = 2 * MAX_TREE_FILES;
 
 const REMEDY = 'Keep downloads and intermediate files out of it, or pack small files together.';
 
@@ -20,4 +22,29 @@ export function checkTreeSize(files: number, bytes: number): void {
   const limit =
     files > MAX_TREE_FILES ? plural(MAX_TREE_FILES, 'file') : formatBytes(MAX_TREE_BYTES);
   throw new Refusal('too-large', `The folder holds more than the limit of ${limit}.`, REMEDY);
+}
+
+export function overFileLimit(path: string, size: number): Refusal {
+  return new Refusal(
+    'too-large',
+    `${oneLine(path, 200)} is ${formatBytes(size)}, over the limit of ${formatBytes(MAX_FILE_BYTES)} for one file.`,
+    'Split it, or keep it out of the folder.',
+  );
+}
+
+export function tooManyEntries(): Refusal {
+  return new Refusal(
+    'too-large',
+    `The folder holds more than ${plural(MAX_ENTRIES_SEEN, 'file')} and folders; ` +
+      `the limit is ${plural(MAX_TREE_FILES, 'file')}.`,
+    'Keep downloads and intermediate files out of it, or pack small files together.',
+  );
+}
+
+export function tooDeep(path: string): Refusal {
+  return new Refusal(
+    'too-large',
+    `${oneLine(path, 80)} lies deeper than the limit of ${MAX_TREE_LEVELS} levels.`,
+    'Use fewer folders within folders.',
+  );
 }

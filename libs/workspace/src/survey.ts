@@ -1,30 +1,47 @@
 import { constants, type Stats } from 'node:fs';
 import { access, opendir, readlink, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { formatBytes, isTreePath, oneLine, parentsOf, plural, Refusal } from '@replab/contracts';
+import { isTreePath, parentsOf } from '@replab/contracts';
 import {
-  ENVIRONMENT_MARKERS,
   ENVIRONMENT_PARTS,
-  ENVIRONMENT_REASON,
-  gitRefusesLinkAt,
+  folderProblem,
+  isEnvironment,
   isNoise,
-  linkStaysInside,
+  linkProblem,
   nameProblem,
+  REASONS,
 } from './exclusions.ts';
-import { checkTreeSize, MAX_FILE_BYTES, MAX_TREE_FILES, MAX_TREE_LEVELS } from './limits.ts';
+import type { Gitignores } from './gitignores.ts';
+import {
+  checkTreeSize,
+  MAX_ENTRIES_SEEN,
+  MAX_FILE_BYTES,
+  MAX_TREE_LEVELS,
+  overFileLimit,
+  tooDeep,
+  tooManyEntries,
+} from './limits.ts';
 import { inspect, isContentFault } from './read-untrusted.ts';
+import { stampOf, type Stamp } from './stamps.ts';
 import { forEachBounded } from './transfer.ts';
 
 /** The top folder's own path. */
 export const TOP = '.';
 export const UNREADABLE = 'it cannot be read; check its permissions';
 
-/** Empty folders and dropped files take time too, though they never reach the tree. */
-const MAX_ENTRIES_SEEN = 2 * MAX_TREE_FILES;
-
 export type Found =
-  | { readonly mode: 'file' | 'executable'; readonly size: number }
+  | { readonly mode: 'file' | 'executable'; readonly size: number; readonly stamp: Stamp }
   | { readonly mode: 'symlink'; readonly size: number; readonly target: string };
+
+export interface SurveyRules {
+  /** Paths that are neither looked into nor reported. */
+  readonly ignored: ReadonlySet<string>;
+  /** Whether the limits are on this file. */
+  readonly counts: (path: string) => boolean;
+  /** Whether this path is kept even if it looks like a cache. */
+  readonly isPrecious: (path: string) => boolean;
+  readonly gitignores: Gitignores | undefined;
+}
 
 /** What a folder holds, learnt without opening a file or following a link. */
 export class Survey {
@@ -38,20 +55,14 @@ export class Survey {
 
   private constructor(
     private readonly folder: string,
-    private readonly ignored: ReadonlySet<string>,
-    private readonly counts: (path: string) => boolean,
+    private readonly rules: SurveyRules,
   ) {}
 
-  /** `paths` are relative to the folder, and none lies under another. The limits are on what `counts`. */
-  static async of(
-    folder: string,
-    paths: readonly string[],
-    ignored: ReadonlySet<string>,
-    counts: (path: string) => boolean,
-  ): Promise<Survey> {
+  /** `paths` are relative to the folder, and none lies under another. */
+  static async of(folder: string, paths: readonly string[], rules: SurveyRules): Promise<Survey> {
     // A missing folder is the caller's mistake, and must not pass for an empty one.
     if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder.`);
-    const survey = new Survey(folder, ignored, counts);
+    const survey = new Survey(folder, rules);
     for (const path of paths) await survey.start(path);
     while (survey.unlisted.length > 0) {
       const children: string[] = [];
@@ -83,85 +94,79 @@ export class Survey {
   }
 
   private async list(path: string, children: string[]): Promise<void> {
-    const folder = join(this.folder, path);
-    const markers = await Promise.all(ENVIRONMENT_MARKERS.map((m) => inspect(join(folder, m))));
-    const isEnvironment = markers.some((marker) => typeof marker !== 'string');
-    if (isEnvironment && path !== TOP) {
-      this.skip(path, ENVIRONMENT_REASON);
-      return;
+    const names = await this.namesIn(path);
+    if (!names) return this.skip(path, UNREADABLE);
+    const precious = this.rules.isPrecious(path);
+    // An environment that was made in the top folder or in results/ must not take the work with it.
+    if (path !== TOP && !(precious && !path.includes('/'))) {
+      const reason = await folderProblem(this.folder, path, names, precious);
+      if (reason !== undefined) return this.skip(path, reason);
     }
+    await this.rules.gitignores?.read(path, names);
+    const parts = isEnvironment(names) ? ENVIRONMENT_PARTS : [];
+    for (const name of names) {
+      const child = path === TOP ? name : `${path}/${name}`;
+      if (parts.includes(name)) this.skip(child, REASONS.environment);
+      else children.push(child);
+    }
+  }
+
+  private async namesIn(path: string): Promise<string[] | undefined> {
+    const folder = join(this.folder, path);
+    const names: string[] = [];
     try {
       await access(folder, constants.R_OK | constants.X_OK);
       for await (const { name } of await opendir(folder, { bufferSize: 512 })) {
         if (++this.entriesSeen > MAX_ENTRIES_SEEN) throw tooManyEntries();
-        if (isEnvironment && ENVIRONMENT_PARTS.includes(name)) this.skip(name, ENVIRONMENT_REASON);
-        else children.push(path === TOP ? name : `${path}/${name}`);
+        names.push(name);
       }
+      return names;
     } catch (error) {
       if (!isContentFault(error)) throw error;
-      this.skip(path, UNREADABLE);
+      return undefined;
     }
   }
 
   private async visit(path: string): Promise<void> {
-    const reason = isNoise(path) || this.ignored.has(path) ? null : nameProblem(path);
-    if (reason !== undefined) {
-      this.skip(path, reason);
-      return;
-    }
-    if (parentsOf(path).length >= MAX_TREE_LEVELS) throw tooDeep(path);
+    const { ignored, isPrecious, gitignores } = this.rules;
+    const precious = isPrecious(path);
+    if (ignored.has(path) || (!precious && isNoise(path))) return this.skip(path, null);
+    const problem = nameProblem(path, precious);
+    if (problem !== undefined) return this.skip(path, problem);
 
     const stats = await inspect(join(this.folder, path));
     if (stats === 'absent') return;
-    if (stats === 'unreadable') this.skip(path, UNREADABLE);
-    else if (stats.isDirectory()) this.unlisted.push(path);
+    if (stats === 'unreadable') return this.skip(path, UNREADABLE);
+    const reason = gitignores?.reasonToDrop(path, stats);
+    if (reason !== undefined) return this.skip(path, reason);
+    if (parentsOf(path).length >= MAX_TREE_LEVELS) throw tooDeep(path);
+
+    if (stats.isDirectory()) this.unlisted.push(path);
     else if (stats.isSymbolicLink()) await this.visitLink(path);
     else if (stats.isFile()) this.visitFile(path, stats);
     else this.skip(path, 'a pipe, socket or device is not kept');
   }
 
-  private visitFile(path: string, { mode, size }: Stats): void {
-    if (size > MAX_FILE_BYTES) {
-      this.skip(path, `it is over the limit of ${formatBytes(MAX_FILE_BYTES)} for one file`);
-    } else {
-      this.add(path, { mode: mode & constants.S_IXUSR ? 'executable' : 'file', size });
-    }
+  private visitFile(path: string, stats: Stats): void {
+    const mode = stats.mode & constants.S_IXUSR ? 'executable' : 'file';
+    this.add(path, { mode, size: stats.size, stamp: stampOf(stats) });
   }
 
   private async visitLink(path: string): Promise<void> {
     const target = await readlink(join(this.folder, path));
-    if (gitRefusesLinkAt(path)) {
-      this.skip(path, 'git allows no link by this name');
-    } else if (linkStaysInside(path, target)) {
-      this.add(path, { mode: 'symlink', size: Buffer.byteLength(target), target });
-    } else {
-      this.skip(path, 'a link is kept only if it is relative and stays inside the folder');
-    }
+    const problem = linkProblem(path, target);
+    if (problem !== undefined) this.skip(path, problem);
+    else this.add(path, { mode: 'symlink', size: Buffer.byteLength(target), target });
   }
 
   private add(path: string, found: Found): void {
     this.found.set(path, found);
-    if (this.counts(path)) checkTreeSize((this.files += 1), (this.bytes += found.size));
+    if (!this.rules.counts(path)) return;
+    if (found.size > MAX_FILE_BYTES) throw overFileLimit(path, found.size);
+    checkTreeSize((this.files += 1), (this.bytes += found.size));
   }
 
   private skip(path: string, reason: string | null): void {
     this.skipped.set(path, reason);
   }
-}
-
-function tooManyEntries(): Refusal {
-  return new Refusal(
-    'too-large',
-    `The folder holds more than ${plural(MAX_ENTRIES_SEEN, 'file')} and folders; ` +
-      `the limit is ${plural(MAX_TREE_FILES, 'file')}.`,
-    'Keep downloads and intermediate files out of it, or pack small files together.',
-  );
-}
-
-function tooDeep(path: string): Refusal {
-  return new Refusal(
-    'too-large',
-    `${oneLine(path, 80)} lies deeper than the limit of ${MAX_TREE_LEVELS} levels.`,
-    'Use fewer folders within folders.',
-  );
 }

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 
 const CONCURRENCY = 16;
+const STREAMS_AT_ONCE = 2;
 
 /** A file up to this size is held in memory; a larger one is streamed. */
 export const MAX_BUFFERED_BYTES = 1024 * 1024;
@@ -12,6 +13,7 @@ export const MAX_BUFFERED_BYTES = 1024 * 1024;
 export async function forEachBounded<Item>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<void>,
+  concurrency = CONCURRENCY,
 ): Promise<void> {
   const failures: unknown[] = [];
   await pMap(
@@ -19,7 +21,19 @@ export async function forEachBounded<Item>(
     async (item) => {
       if (failures.length === 0) await work(item).catch((error: unknown) => failures.push(error));
     },
-    { concurrency: CONCURRENCY },
+    { concurrency },
   );
   if (failures.length > 0) throw failures[0];
+}
+
+/** The same for files by their paths. Each stream holds several chunks, so few run at once. */
+export async function forEachFile<File extends { readonly size: number }>(
+  files: Iterable<readonly [string, File]>,
+  work: (path: string, file: File) => Promise<void>,
+): Promise<void> {
+  const all = [...files];
+  const small = all.filter(([, { size }]) => size <= MAX_BUFFERED_BYTES);
+  const large = all.filter(([, { size }]) => size > MAX_BUFFERED_BYTES);
+  await forEachBounded(small, (file) => work(...file));
+  await forEachBounded(large, (file) => work(...file), STREAMS_AT_ONCE);
 }

@@ -10,7 +10,7 @@ import {
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
-import { digestOf, forEachBounded } from '@replab/workspace';
+import { digestOf, forEachFile } from '@replab/workspace';
 import { COMMENTS } from './comment-files.ts';
 import { asCommitted, changedInGit, fileOf } from './committed-file.ts';
 import { digestOfFile, type GitLfs } from './git-lfs.ts';
@@ -57,7 +57,7 @@ export class WorkingTree {
     // git-lfs may have pruned an object, and they are fetched one at a time.
     for (const [, entry] of wanted)
       if (entry.pointer && update.asBytes) await this.lfs.fetch(entry);
-    await forEachBounded(wanted, async ([path, entry]) => {
+    await forEachFile(wanted, async (path, entry) => {
       if (await this.makeWay(path, before.get(path), entry, update))
         await this.write(path, entry, update);
     });

@@ -61,12 +61,12 @@ it.each([
 
 it.each([
   ['gone.csv', /does not exist/],
-  ['huge.bin', /2 GiB; the limit is 1 GiB/],
+  ['huge.bin', /9 GiB; the limit is 8 GiB/],
   ['back\\slash', /cannot be kept/],
   ['hollow', /holds no files/],
 ])('%s is refused with the cause', async (name, cause) => {
   const folder = folderWith({ 'huge.bin': '', 'back\\slash': '1' });
-  truncateSync(join(folder, 'huge.bin'), 2 * 1024 ** 3);
+  truncateSync(join(folder, 'huge.bin'), 9 * 1024 ** 3);
   mkdirSync(join(folder, 'hollow'));
   const refusal = await refusalOf(readData(new MemoryBlobs(), [join(folder, name)]));
   expect(refusal.message).toMatch(cause);

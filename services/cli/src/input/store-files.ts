@@ -28,7 +28,7 @@ export async function storeFolder(
   ignore: readonly string[] = [],
 ): Promise<Capture> {
   try {
-    return await capture(blobs, folder.path, { ignore });
+    return await capture(blobs, folder.path, { ignore, foreign: true });
   } catch (cause) {
     if (!isRefusal(cause, 'too-large')) throw cause;
     const message = `${folder.subject} is too large. ${cause.message}`;

@@ -1,9 +1,20 @@
+import { channel } from 'node:diagnostics_channel';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Blobs, Role, Tree } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
-import { capture, checkout, type Capture, type CaptureOptions } from '@replab/workspace';
+import {
+  capture,
+  removeFolder,
+  WorkingCopy,
+  type Capture,
+  type CaptureOptions,
+} from '@replab/workspace';
+import { ProjectCache, removeEndedCaches } from './project-cache.ts';
+
+/** Whoever subscribes, as the benchmark does, hears how long each part of a session's file work took. */
+const TIMINGS = channel('replab:files');
 
 /** The host folders in which one session works. */
 export interface Workspace {
@@ -25,15 +36,34 @@ export interface WorkspaceRequest {
 }
 
 export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Promise<Workspace> {
-  const { base } = request;
-  const [folder, scratch] = [join(request.folder, 'workspace'), join(request.folder, 'scratch')];
-  await checkout(lab.bus.blobs, base, folder);
-  await mkdir(scratch);
+  const { state, role, base } = request;
+  const within = (name: string) => join(request.folder, name);
+  const [folder, scratch, shelf] = [within('workspace'), within('scratch'), within('shelf')];
+  const cache = await ProjectCache.of(lab, state);
+  const copy = await timed('layout', async () => {
+    await cache.take('files', shelf);
+    return WorkingCopy.layOut(lab.bus.blobs, base, folder, shelf).finally(() =>
+      removeFolder(shelf),
+    );
+  });
+  const sharesScratch = role === 'ra' && lab.settings.sessions.shared_scratch;
+  await (sharesScratch ? cache.take('scratch', scratch) : mkdir(scratch));
+
+  async function release(): Promise<void> {
+    // Whatever fails here costs the next session time, and nothing else.
+    await Promise.allSettled([
+      sharesScratch && cache.bringBack('scratch', scratch),
+      copy.shelve(shelf).then(() => cache.bringBack('files', shelf)),
+    ]);
+    // The replication may have been cancelled while the cache was away.
+    await removeEndedCaches(lab, state.name).catch(() => undefined);
+  }
   return {
     folder,
     scratch,
-    snapshot: (blobs, accept) => snapshotLeftBehind(blobs, request.folder, base, accept),
-    release: () => Promise.resolve(),
+    snapshot: (blobs, accept) =>
+      timed('snapshot', () => copy.capture(blobs, { accept, gitignore: true })),
+    release: () => timed('release', release),
   };
 }
 
@@ -44,5 +74,12 @@ export function snapshotLeftBehind(
   base: Tree,
   accept: CaptureOptions['accept'],
 ): Promise<Capture> {
-  return capture(blobs, join(sessionFolder, 'workspace'), { base, accept });
+  return capture(blobs, join(sessionFolder, 'workspace'), { base, accept, gitignore: true });
+}
+
+async function timed<Value>(part: string, work: () => Promise<Value>): Promise<Value> {
+  const start = performance.now();
+  const value = await work();
+  TIMINGS.publish({ part, seconds: (performance.now() - start) / 1000 });
+  return value;
 }
