@@ -84,9 +84,11 @@ export function proxyHeaders({ authorization }: Endpoint): Record<string, string
   return authorization ? { 'proxy-authorization': authorization } : {};
 }
 
-export function proxyWantsLogin({ url, authorization }: Endpoint): Error {
+export function proxyWantsLogin({ url, authorization }: Endpoint, status: number): Error {
   const problem = authorization ? "did not accept the lab's" : 'wants a';
-  return new Error(`The site's proxy ${url} ${problem} user and password (407). ${PROXY_REMEDY}`);
+  return new Error(
+    `The site's proxy ${url} ${problem} user and password (${status}). ${PROXY_REMEDY}`,
+  );
 }
 
 function proxyUnreachable({ url }: Endpoint, error: unknown): Error {
@@ -127,7 +129,8 @@ async function askForTunnel(socket: Socket, proxy: Endpoint, url: URL): Promise<
   const { statusCode = 0 } = await inTime(socket, 'It', answer);
   if (statusCode >= 200 && statusCode < 300) return socket;
   socket.destroy();
-  if (statusCode === 407) throw proxyWantsLogin(proxy);
+  // Tinyproxy answers a wrong password with 401.
+  if (statusCode === 407 || statusCode === 401) throw proxyWantsLogin(proxy, statusCode);
   throw new Error(`The site's proxy ${proxy.url} answered ${statusCode} when asked for ${path}.`);
 }
 

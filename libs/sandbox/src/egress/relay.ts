@@ -48,7 +48,7 @@ export async function relay(
       request.pipe(outgoing.on('response', answered).on('error', failed));
     });
     const { statusCode: status = 502 } = reply;
-    if (proxy && status === 407) throw proxyWantsLogin(proxy);
+    if (proxy && status === 407) throw proxyWantsLogin(proxy, status);
     if (login && status === 401) {
       throw new Denial(
         403,

@@ -72,6 +72,7 @@ export async function equipTools(
       PYTHONUSERBASE: `${store}/.local`,
       UV_PYTHON_INSTALL_DIR: `${store}/.local/share/uv/python`,
       MAMBA_ROOT_PREFIX: `${store}/.local/share/mamba`,
+      CONDA_PKGS_DIRS: `${store}/.local/share/mamba/pkgs`,
       R_LIBS_USER: `${store}/.local/lib/R`,
       R_PROFILE,
       // The system cannot be written, so pip outside a virtual environment installs for the user.
