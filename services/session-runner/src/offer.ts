@@ -1,7 +1,7 @@
 import { Refusal, type Agent } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import { findClaudeCode } from './drivers/binaries.ts';
-import { upstreamFrom } from './gateway/upstream.ts';
+import { CLIS, hasKeyFor } from './drivers/survey.ts';
+import { upstreamFrom, VENDORS } from './gateway/upstream.ts';
 
 /** How a runner's lease says that it can run agents of a kind. */
 export function driverOffer(driver: Agent['driver']): string {
@@ -9,19 +9,24 @@ export function driverOffer(driver: Agent['driver']): string {
 }
 
 export function runnerOffers({ env }: Lab): string[] {
-  return [driverOffer('command'), ...(upstreamFrom(env) ? [driverOffer('claude-code')] : [])];
+  const clis = (['claude-code', 'codex'] as const).filter((driver) => hasKeyFor(driver, env));
+  return (['command', ...clis] as const).map(driverOffer);
 }
 
 /** Refuses, with the remedy, if a runner in this process could not run an agent. */
-export function checkAgent({ env }: Lab, agent: Agent): void {
-  const upstream = upstreamFrom(env);
-  if (agent.driver === 'command') return;
-  if (!upstream) {
+export function checkAgent({ env }: Lab, { driver }: Agent): void {
+  if (driver === 'command') {
+    // It may need no key, but one that is mistyped is better told of now than in a session.
+    upstreamFrom(env, VENDORS.anthropic);
+    return;
+  }
+  const { vendor, find } = CLIS[driver];
+  if (!upstreamFrom(env, vendor)) {
     throw new Refusal(
       'machine-lacks',
-      'The claude-code agent needs a key for its model, and ANTHROPIC_API_KEY is not set.',
+      `The ${driver} agent needs a key for its model, and ${vendor.keyVariable} is not set.`,
       'Set it and run again. To try replab with no key, use `replab demo`.',
     );
   }
-  findClaudeCode();
+  find();
 }

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import type { Agent } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Driver } from '../driver.ts';
-import { upstreamFrom } from '../gateway/upstream.ts';
 import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
 import { commandDriver } from './command.ts';
+import { hasKeyFor } from './survey.ts';
 
 export interface ChosenDriver {
   readonly version: string;
@@ -24,6 +25,7 @@ export function chooseDriver(
       prepare: (folder) => commandDriver(lab.bus.blobs, agent, join(folder, 'agent')),
     };
   }
-  const claude = agent.driver === 'claude-code' && upstreamFrom(lab.env) && claudeCode({ model });
-  return claude ? { version: claude.version, prepare: () => Promise.resolve(claude) } : undefined;
+  if (!hasKeyFor(agent.driver, lab.env)) return undefined;
+  const driver = agent.driver === 'codex' ? codex({ model }) : claudeCode({ model });
+  return { version: driver.version, prepare: () => Promise.resolve(driver) };
 }

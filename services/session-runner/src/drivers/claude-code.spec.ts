@@ -1,110 +1,32 @@
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { parseSettings, type Role, type Usage } from '@replab/contracts';
-import { openSandbox } from '@replab/sandbox';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { dockerUnavailable, startDocker } from '../../../../test/support/docker.ts';
+import { runDriver, RUNTIMES } from '../../../../test/support/driver-session.ts';
 import {
   startUpstream,
   type Reply,
   type ScriptRequest,
 } from '../../../../test/support/scripted-upstream.ts';
 import manifest from '../../package.json' with { type: 'json' };
-import { INSIDE, type Launch } from '../driver.ts';
-import { Gateway } from '../gateway/gateway.ts';
+import type { Launch } from '../driver.ts';
 import { findClaudeCode } from './binaries.ts';
 import { claudeCode } from './claude-code.ts';
 
 const call = (name: string, input: object): Reply => ({ tools: [{ name, input }] });
 const bash = (command: string) => call('Bash', { command });
 
-interface Session {
-  role?: Role;
-  runtime?: string;
-  /** The model's replies in order; after the last it says that it is done. */
-  replies: Reply[];
-  model?: string;
-  brief?: string;
-  files?: Record<string, string>;
-  key?: string;
-  tokenBudget?: number;
-  alter?: (launch: Launch) => Launch;
-}
-
-async function open(runtime = 'bubblewrap', scratch) {
-  const daemon = runtime === 'docker' ? await startDocker() : undefined;
-  onTestFinished(() => daemon?.stop());
-  const settings = { ...parseSettings().sandbox, runtime, ...(daemon && { image: daemon.image }) };
-  const env = { PATH: process.env.PATH, DOCKER_HOST: daemon?.host };
-  return openSandbox({ settings, lab: 'spec', scratch, env });
-}
-
-/** The real binary in a real sandbox, through the real gateway. Only the model is scripted. */
-async function runSession({ role = 'ra', replies, tokenBudget = Infinity, ...session }: Session) {
-  const root = await mkdtemp(join(tmpdir(), 'replab-claude-'));
-  onTestFinished(() => rm(root, { recursive: true, force: true }));
-  const workspace = join(root, 'workspace');
-  const files = {
-    'session/brief.md': session.brief ?? 'Do the step.',
-    'session/system-prompt.md': 'You are under test.',
-    'workspace/paper.md': 'The slope is -0.0456.',
-    ...Object.fromEntries(
-      Object.entries(session.files ?? {}).map(([path, text]) => [`workspace/${path}`, text]),
-    ),
-  };
-  for (const [path, text] of Object.entries(files)) {
-    await mkdir(dirname(join(root, path)), { recursive: true });
-    await writeFile(join(root, path), text);
-  }
-
+/** `replies` are the model's, in order; after the last it says that it is done. */
+async function runSession({ replies, failures = [], model = 'scripted-model', ...session }) {
   const asked: ScriptRequest[] = [];
   const upstream = await startUpstream((request) => {
     asked.push(request);
-    return replies[request.turn] ?? { text: 'Done.' };
+    return failures.shift() ?? replies[request.turn] ?? { text: 'Done.' };
   });
   onTestFinished(() => upstream.close());
-  let metered = 0;
-  const gateway = new Gateway({
-    upstream: { url: upstream.url, key: session.key ?? upstream.key },
-    prices: {},
-    hasBudget: () => metered < tokenBudget,
-    async record(usage: Usage) {
-      metered += usage.input_tokens + usage.cache_write_tokens + usage.output_tokens;
-    },
-  });
-
-  const sandbox = await open(session.runtime, join(root, 'scratch'));
-  const driver = claudeCode({ model: session.model ?? 'scripted-model' });
-  const launch = (session.alter ?? ((same) => same))(driver.launch(role));
-  const output = { stdout: '', stderr: '' };
-  const result = await sandbox.run({
-    key: 'session',
-    owner: 'spec',
-    command: launch.command,
-    workdir: INSIDE.workspace,
-    env: { ...launch.env, ...gateway.env },
-    mounts: [
-      ...launch.mounts,
-      { source: workspace, target: INSIDE.workspace, writable: true },
-      { source: join(root, 'session'), target: INSIDE.session, writable: true },
-    ],
-    network: 'none',
-    services: [gateway],
-    // Claude Code retries for three minutes, so a session that ends by itself was not retrying.
-    timeoutMs: 60_000,
-    onOutput: (chunk, stream) => (output[stream] += chunk),
-  });
-  await gateway.close();
-  expect(result.ended, output.stderr).toBe('exited');
-
-  const signs = output.stdout.split('\n').map((line) => driver.read(line));
-  return {
-    ...{ root, workspace, upstream, asked, metered, output, trouble: gateway.trouble },
-    results: asked.flatMap((request) => request.lastToolResult ?? []),
-    activities: signs.flatMap((sign) => sign.activity ?? []),
-    ended: signs.find((sign) => sign.ended)?.ended,
-  };
+  const env = { ANTHROPIC_BASE_URL: upstream.url, ANTHROPIC_API_KEY: session.key ?? upstream.key };
+  const run = await runDriver('claude-code', claudeCode({ model }), env, session);
+  const results = asked.flatMap((request) => request.lastToolResult ?? []);
+  return { ...run, upstream, asked, results };
 }
 
 it('is the version that the package pins', () => {
@@ -118,8 +40,6 @@ it('says how to install the binary where there is none', async () => {
     expect.objectContaining({ code: 'machine-lacks', remedy: expect.stringContaining('npm ci') }),
   );
 });
-
-const RUNTIMES = dockerUnavailable() ? ['bubblewrap'] : ['bubblewrap', 'docker'];
 
 it.each(RUNTIMES)(
   'lets the Assistant work in %s without the key, and meters it',
@@ -213,7 +133,7 @@ const PLANTED = {
   '.git/refs/.keep': '',
 };
 
-async function effectsOfPlantedFiles(session: Partial<Session>) {
+async function effectsOfPlantedFiles(session) {
   const replies = [call('Read', { file_path: '/workspace/code/fit.py' })];
   const { workspace, upstream, output, results } = await runSession({
     files: PLANTED,
@@ -260,7 +180,7 @@ it('stops at the first request after the budget is spent, and its work is kept',
 });
 
 it('stops without retrying when the key is refused', async () => {
-  const session = await runSession({ key: 'a-key-that-was-revoked', replies: [] });
+  const session = await runSession({ key: 'a-key-that-was-revoked', replies: [], retryMs: 60_000 });
 
   expect(session.upstream.requests).toHaveLength(1);
   expect(session.trouble?.cause).toBe('key-refused');
@@ -276,4 +196,20 @@ it('does not swap the chosen model for another when the upstream lacks it', asyn
   expect(new Set(session.asked.map(({ body }) => body.model))).toEqual(new Set([model]));
   expect(session.trouble?.detail).toMatch(/claude-opus-5-6.*replab\.toml/);
   expect(session.ended?.error).toEqual(expect.any(String));
+});
+
+it('never learns of an outage that the gateway waits out', async () => {
+  const failures = [{ status: 529, error: 'Overloaded' }];
+  const session = await runSession({
+    failures,
+    replies: [bash('echo $((6 * 7))')],
+    retryMs: 60_000,
+  });
+
+  expect([session.troubles, session.trouble]).toEqual([['outage'], undefined]);
+  expect(session.said).toEqual([
+    { kind: 'call', text: 'Bash: echo $((6 * 7))' },
+    { kind: 'result', text: '42' },
+    { kind: 'text', text: 'Done.' },
+  ]);
 });

@@ -1,12 +1,10 @@
 import { oneLine } from '@replab/contracts';
 import { z } from 'zod';
 import { INSIDE, type Said, type Sign } from '../driver.ts';
-import { parseJson } from '../gateway/wire.ts';
+import { parseJson, typeOf } from '../gateway/wire.ts';
 
 const ACTIVITY_LENGTH = 160;
 const ERROR_LENGTH = 500;
-
-const Typed = z.looseObject({ type: z.string() });
 
 /** A member that is missing, or is not a string, reads as empty. */
 export const text = z.string().catch('');
@@ -17,9 +15,9 @@ export function saidIn<Line>(
   schema: z.ZodType<Line>,
   tell: (line: Line) => Said[],
 ): Said[] {
-  const json = Typed.safeParse(parseJson(printed)).data;
+  const json = parseJson(printed);
   const line = schema.safeParse(json).data;
-  const said: Said[] = !json ? [{ kind: 'text', text: printed }] : line ? tell(line) : [];
+  const said: Said[] = !typeOf(json) ? [{ kind: 'text', text: printed }] : line ? tell(line) : [];
   return said.filter((part) => part.text.trim() !== '');
 }
 

@@ -1,5 +1,11 @@
 import { Refusal } from '@replab/contracts';
-import { upstreamFrom, VENDORS, type Environment, type Vendor } from '../gateway/upstream.ts';
+import {
+  orRefusal,
+  upstreamOrRefusal,
+  VENDORS,
+  type Environment,
+  type Vendor,
+} from '../gateway/upstream.ts';
 import { findClaudeCode, findCodex } from './binaries.ts';
 
 /** The agents that come with replab. */
@@ -7,6 +13,13 @@ export const CLIS = {
   'claude-code': { vendor: VENDORS.anthropic, find: findClaudeCode },
   codex: { vendor: VENDORS.openai, find: findCodex },
 } as const;
+
+/** OpenAI's variables are often set for other programs, so a flaw in them stops only Codex. */
+export function hasKeyFor(driver: keyof typeof CLIS, env: Environment): boolean {
+  const upstream = upstreamOrRefusal(env, CLIS[driver].vendor);
+  if (upstream instanceof Refusal && driver === 'claude-code') throw upstream;
+  return upstream !== undefined && !(upstream instanceof Refusal);
+}
 
 export interface AgentSurvey {
   readonly driver: keyof typeof CLIS;
@@ -22,7 +35,7 @@ export interface AgentSurvey {
 export function surveyAgents(env: Environment): AgentSurvey[] {
   return (['claude-code', 'codex'] as const).map((driver) => {
     const { vendor, find } = CLIS[driver];
-    const upstream = orRefusal(() => upstreamFrom(env, vendor));
+    const upstream = upstreamOrRefusal(env, vendor);
     return {
       driver,
       version: orRefusal(() => find().version),
@@ -31,13 +44,4 @@ export function surveyAgents(env: Environment): AgentSurvey[] {
       misconfigured: upstream instanceof Refusal ? upstream : undefined,
     };
   });
-}
-
-function orRefusal<Value>(get: () => Value): Value | Refusal {
-  try {
-    return get();
-  } catch (error) {
-    if (error instanceof Refusal) return error;
-    throw error;
-  }
 }

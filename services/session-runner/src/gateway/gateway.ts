@@ -1,17 +1,17 @@
 import { randomBytes, randomInt, timingSafeEqual } from 'node:crypto';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { explain, formatBytes, oneLine, type Settings, type Usage } from '@replab/contracts';
+import { explain, formatBytes, Refusal } from '@replab/contracts';
 import type { LoopbackService } from '@replab/sandbox';
-import { Exchange, type Account } from './exchange.ts';
-import { costOf } from './prices.ts';
-import { fault, type Trouble } from './trouble.ts';
+import type { Api } from './api.ts';
+import { Caller, type Rejection } from './caller.ts';
+import { Relay, type RelayOptions } from './relay.ts';
+import type { Trouble } from './trouble.ts';
 import { UpstreamClient } from './upstream-client.ts';
-import type { Upstream } from './upstream.ts';
-import { MAX_BODY_BYTES, readBody, sendError, type Rejection } from './wire.ts';
+import { upstreamOrRefusal, type Environment } from './upstream.ts';
+import { MAX_BODY_BYTES, parseJson, readBody } from './wire.ts';
 
 export type { Trouble } from './trouble.ts';
-export { upstreamFrom, type Upstream } from './upstream.ts';
 
 /** Below the ports that Linux hands out by itself. */
 const FIRST_PORT = 20_000;
@@ -19,19 +19,9 @@ const PORT_COUNT = 12_000;
 let nextPortOffset = randomInt(PORT_COUNT);
 
 const MAX_CONNECTIONS = 64;
-/** This bounds memory, and also how many requests can be under way when a budget runs out. */
+/** This bounds memory. */
 export const MAX_OPEN_REQUESTS = 8;
 
-const SERVED = /^\/v1\/messages(?<free>\/count_tokens)?(?:\?|$)/;
-
-const NOT_SERVED: Rejection = {
-  status: 404,
-  message: 'The gateway serves only POST /v1/messages and /v1/messages/count_tokens.',
-};
-const NOT_THIS_SESSION: Rejection = {
-  status: 401,
-  message: "Send the session's ANTHROPIC_API_KEY as x-api-key.",
-};
 const TOO_MANY: Rejection = {
   status: 429,
   message: `A session may have ${MAX_OPEN_REQUESTS} requests open. Wait for one to end.`,
@@ -42,20 +32,14 @@ const TOO_LARGE: Rejection = {
   message: `A request may hold ${formatBytes(MAX_BODY_BYTES)} at most.`,
 };
 
-const BUDGET_SPENT: Trouble = { cause: 'budget', detail: 'The budget for the model is spent.' };
-const NO_KEY: Trouble = {
-  cause: 'key-refused',
-  detail: 'The lab has no key for the model. Set ANTHROPIC_API_KEY where the session runner runs.',
-};
-
-export interface GatewayOptions {
-  readonly upstream: Upstream | undefined;
-  readonly prices: Settings['prices'];
-  hasBudget(): boolean;
-  /** Called once for each request that used anything, before its reply ends. */
-  record(usage: Usage): Promise<void>;
-  /** Called as the upstream fails. An agent may go on trying for minutes, without a word. */
-  onTrouble?(trouble: Trouble): void;
+export interface GatewayOptions extends RelayOptions {
+  readonly apis: readonly Api[];
+  /** The runner's variables, which name each API's upstream and key. */
+  readonly env: Environment;
+  /** The status of every final error, for a client that would ask again after any other. */
+  readonly finalStatus?: number;
+  /** Called as bytes come from the agent or the model. */
+  onProgress?(): void;
 }
 
 /** One session's only way to the model. It adds the real key, meters, and holds the budget. */
@@ -64,56 +48,35 @@ export class Gateway implements LoopbackService {
   // a port of its own, and a stand-in key that the machine's other users cannot guess.
   private readonly standIn = `stand-in-${randomBytes(16).toString('hex')}`;
   readonly port: number = FIRST_PORT + (nextPortOffset++ % PORT_COUNT);
-  readonly env: Record<string, string> = {
-    ANTHROPIC_BASE_URL: `http://127.0.0.1:${this.port}`,
-    ANTHROPIC_API_KEY: this.standIn,
-  };
+  readonly env: Record<string, string> = {};
 
-  private readonly client: UpstreamClient | undefined;
+  private readonly relay: Relay;
+  private readonly clients = new Map<Api, UpstreamClient>();
   private readonly connections = new Set<Duplex>();
-  private readonly requests = new Set<Promise<void>>();
-  private readonly exchanges = new Set<Exchange>();
-  private recorded = Promise.resolve();
+  private readonly requests = new Map<Caller, Promise<void>>();
+  private readonly closing = new AbortController();
   private closed: Promise<void> | undefined;
-  private unrecorded: Trouble | undefined;
-  private refused: Trouble | undefined;
-  private upstreamTrouble: Trouble | undefined;
 
   // The sandbox's end decides when an idle connection closes, so that no request races a close.
   private readonly server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    const served = this.serve(request, response)
-      .then((rejection) => {
-        if (rejection) sendError(response, rejection);
-      })
-      .catch(() => void response.destroy())
-      .finally(() => this.requests.delete(served));
-    this.requests.add(served);
+    const caller = new Caller(response, this.options.finalStatus);
+    const served = this.serve(request, caller)
+      .catch(() => caller.hangUp())
+      .finally(() => this.requests.delete(caller));
+    this.requests.set(caller, served);
   });
 
-  private readonly account: Account = {
-    charge: (used) => {
-      const usage = { ...used, cost_usd: costOf(used, this.options.prices) };
-      this.recorded = this.recorded
-        .then(() => this.options.record(usage))
-        .catch((error: unknown) => {
-          const reason = oneLine(explain(error));
-          this.unrecorded = fault(`The model's use could not be recorded (${reason}).`);
-        });
-      return this.recorded;
-    },
-    report: (trouble) => {
-      this.upstreamTrouble = trouble;
-      if (trouble) this.options.onTrouble?.(trouble);
-    },
-  };
-
   constructor(private readonly options: GatewayOptions) {
-    this.client = options.upstream && new UpstreamClient(options.upstream);
+    this.relay = new Relay(options);
+    for (const { vendor } of options.apis) {
+      this.env[vendor.urlVariable] = `http://127.0.0.1:${this.port}${vendor.suffix}`;
+      this.env[vendor.keyVariable] = this.standIn;
+    }
   }
 
   /** What last kept the agent from the model, unless a later request has got past it. */
   get trouble(): Trouble | undefined {
-    return this.unrecorded ?? this.refused ?? this.upstreamTrouble;
+    return this.relay.trouble;
   }
 
   accept(connection: Duplex): void {
@@ -132,43 +95,63 @@ export class Gateway implements LoopbackService {
   }
 
   private async shutDown(): Promise<void> {
-    for (const exchange of this.exchanges) exchange.abort();
+    this.closing.abort();
+    for (const caller of this.requests.keys()) caller.hangUp();
     for (const connection of this.connections) connection.destroy();
-    await Promise.all([this.client?.close(), ...this.requests]);
+    const clients = [...this.clients.values()];
+    await Promise.all([...clients.map((client) => client.close()), ...this.requests.values()]);
   }
 
-  /** Passes the request on and resolves when its reply has ended, or says why it will not. */
-  private async serve(
-    request: IncomingMessage,
-    response: ServerResponse,
-  ): Promise<Rejection | undefined> {
-    const path = request.url ?? '';
-    const route = request.method === 'POST' ? SERVED.exec(path) : null;
-    if (!route) return NOT_SERVED;
-    if (!isSame(String(request.headers['x-api-key']), this.standIn)) return NOT_THIS_SESSION;
-    if (this.requests.size >= MAX_OPEN_REQUESTS) return TOO_MANY;
+  /** Resolves when the reply has ended. */
+  private async serve(request: IncomingMessage, caller: Caller): Promise<void> {
+    const { url: path = '', method, headers } = request;
+    const [route] = path.split('?');
+    const api = this.options.apis.find((one) => route === one.path || route === one.freePath);
+    if (!api || method !== 'POST') return caller.reject(notServed(this.options.apis));
+    const { header, prefix } = api.auth;
+    if (!isSame(String(headers[header]), prefix + this.standIn)) {
+      const message = `Send the header "${header}: ${prefix}$${api.vendor.keyVariable}", with the session's own key.`;
+      return caller.reject({ status: 401, message });
+    }
+    if (this.requests.size >= MAX_OPEN_REQUESTS) return caller.reject(TOO_MANY);
     const body = await bodyOf(request);
-    if (!body) return TOO_LARGE;
+    if (!body) return caller.reject(TOO_LARGE);
+    const onProgress = () => this.options.onProgress?.();
+    onProgress();
 
-    // The budget is checked last, so that a request sent slowly cannot rely on an old total.
-    await this.recorded;
-    if (this.closed || response.destroyed) return undefined;
-    if (this.unrecorded) return { status: 503, message: this.unrecorded.detail };
-    if (!this.options.hasBudget()) return this.refuse(402, BUDGET_SPENT);
-    if (!this.client) return this.refuse(401, NO_KEY);
-    this.refused = undefined;
-
-    const account = route.groups?.['free'] ? undefined : this.account;
-    const exchange = new Exchange(this.client, response, account);
-    this.exchanges.add(exchange);
-    await exchange.run(path, request.headers, body).finally(() => this.exchanges.delete(exchange));
-    return undefined;
+    const asked = api.readRequest(parseJson(body.toString()));
+    if (asked.objection) return caller.reject({ status: 400, message: asked.objection });
+    const client = this.clientFor(api);
+    if ('cause' in client) return this.relay.refuse(caller, client);
+    const call = {
+      client,
+      path,
+      headers,
+      body,
+      asked,
+      caller,
+      onProgress,
+      closing: this.closing.signal,
+    };
+    await (route === api.path ? this.relay.pass(call) : this.relay.passFree(call));
   }
 
-  private refuse(status: Rejection['status'], trouble: Trouble): Rejection {
-    this.refused = trouble;
-    return { status, message: trouble.detail };
+  private clientFor(api: Api): UpstreamClient | Trouble {
+    const upstream = upstreamOrRefusal(this.options.env, api.vendor);
+    if (upstream instanceof Refusal) return { cause: 'key-refused', detail: explain(upstream) };
+    if (!upstream) {
+      const detail = `The lab has no key for the model. Set ${api.vendor.keyVariable} where the session runner runs.`;
+      return { cause: 'key-refused', detail };
+    }
+    const client = this.clients.get(api) ?? new UpstreamClient(api, upstream);
+    this.clients.set(api, client);
+    return client;
   }
+}
+
+function notServed(apis: readonly Api[]): Rejection {
+  const paths = apis.flatMap(({ path, freePath }) => [path, freePath]).join(', ');
+  return { status: 404, message: `This session's gateway serves only POST to ${paths}.` };
 }
 
 /** Undefined when it is too large. The rest is then discarded, so that the refusal gets through. */

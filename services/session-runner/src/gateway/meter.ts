@@ -1,84 +1,84 @@
-import { oneLine, type Usage } from '@replab/contracts';
-import { z } from 'zod';
+import { oneLine } from '@replab/contracts';
+import type { Reading, Tokens } from './api.ts';
 
-const BYTES_PER_TOKEN = 4;
+export type Used = Tokens & { readonly model: string };
 
-const count = z.number().int().nonnegative().catch(0);
-const Counts = z.object({
-  input_tokens: count,
-  cache_creation_input_tokens: count,
-  cache_read_input_tokens: count,
-  output_tokens: count,
-});
-type Counts = z.infer<typeof Counts>;
-const FIELDS = Counts.keyof().options;
+const USUAL_BYTES_PER_TOKEN = 4;
+const AMPLE_BYTES_PER_TOKEN = 8;
 
-const Report = Counts.extend({ iterations: z.array(Counts).catch([]) });
-type Report = z.infer<typeof Report>;
+/** An attached picture, or encrypted reasoning, whose length says little about its tokens. */
+const BASE64 = /[\w+/=-]{1000}[\w+/=-]*/g;
 
-const Message = z.object({ model: z.string().catch('unknown'), usage: Report });
+function eachField(value: (field: keyof Tokens) => number): Tokens {
+  return {
+    input_tokens: value('input_tokens'),
+    cache_write_tokens: value('cache_write_tokens'),
+    cache_read_tokens: value('cache_read_tokens'),
+    output_tokens: value('output_tokens'),
+  };
+}
+const NONE = eachField(() => 0);
 
-const StreamEvent = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('message_start'), message: Message }),
-  z.object({ type: z.literal('message_delta'), usage: Report }),
-  z.object({
-    type: z.literal('content_block_delta'),
-    delta: z.object({
-      text: z.string().catch(''),
-      thinking: z.string().catch(''),
-      partial_json: z.string().catch(''),
-    }),
-  }),
-]);
-
-/** Works out what one request used from what the upstream says in its reply. */
+/** Works out what one request uses from its reply, in parts that add up to the whole. */
 export class Meter {
-  private model = 'unknown';
-  private counts: Counts | undefined;
-  private uncountedOutputBytes = 0;
+  private counts: Tokens | undefined;
+  private taken = NONE;
+  private output = { bytes: 0, words: 0, uncountedBytes: 0 };
 
-  /** Takes a whole reply that was not streamed. */
-  seeMessage(json: unknown): void {
-    const message = Message.safeParse(json).data;
-    if (!message) return;
-    this.model = oneLine(message.model, 100);
-    this.raiseTo(message.usage);
+  constructor(
+    private readonly request: Buffer,
+    private model = 'unknown',
+  ) {}
+
+  /** Whether the upstream has given any count of its own. */
+  get counted(): boolean {
+    return this.counts !== undefined;
   }
 
-  /** Takes the data of one server-sent event. */
-  seeEvent(json: unknown): void {
-    const event = StreamEvent.safeParse(json).data;
-    if (event?.type === 'message_start') this.seeMessage(event.message);
-    if (event?.type === 'message_delta') this.raiseTo(event.usage);
-    if (event?.type === 'content_block_delta') {
-      const { text, thinking, partial_json } = event.delta;
-      this.uncountedOutputBytes += Buffer.byteLength(text + thinking + partial_json);
+  see({ model, tokens, output }: Reading): void {
+    this.model = model ?? this.model;
+    if (output) {
+      const bytes = Buffer.byteLength(output);
+      this.output.bytes += bytes;
+      this.output.uncountedBytes += bytes;
+      this.output.words += output.match(/\s\S/g)?.length ?? 1;
+    }
+    if (tokens) {
+      // Counts are cumulative, and a later one may leave out what has not changed.
+      this.counts = eachField((field) => Math.max(this.counts?.[field] ?? 0, tokens[field]));
+      this.output.uncountedBytes = 0;
     }
   }
 
-  /** Undefined until the upstream has reported any usage. */
-  get used(): Omit<Usage, 'cost_usd'> | undefined {
-    if (!this.counts) return undefined;
-    // Output is counted only at a stream's end. Without an estimate for what came after the last
-    // count, hanging up just before the end would make every answer free.
-    const estimate = Math.ceil(this.uncountedOutputBytes / BYTES_PER_TOKEN);
-    return {
-      model: this.model,
-      input_tokens: this.counts.input_tokens,
-      cache_write_tokens: this.counts.cache_creation_input_tokens,
-      cache_read_tokens: this.counts.cache_read_input_tokens,
-      output_tokens: this.counts.output_tokens + estimate,
+  /**
+   * What has surely been used since the last part. The log takes nothing back, so output that is
+   * still to be counted is put at less than any tokenizer would make of it.
+   */
+  takeSoFar(): Used | undefined {
+    const counts = this.counts ?? NONE;
+    const least = Math.min(
+      this.output.words,
+      Math.floor(this.output.bytes / AMPLE_BYTES_PER_TOKEN),
+    );
+    return this.takeUpTo({ ...counts, output_tokens: Math.max(counts.output_tokens, least) });
+  }
+
+  /** The last part, with an estimate for what was never counted. Else a cut reply would be free. */
+  takeRest(): Used | undefined {
+    const estimate = (bytes: number) => Math.ceil(bytes / USUAL_BYTES_PER_TOKEN);
+    const counts = this.counts ?? {
+      ...NONE,
+      input_tokens: estimate(this.request.toString('latin1').replace(BASE64, '').length),
     };
+    const output_tokens = counts.output_tokens + estimate(this.output.uncountedBytes);
+    return this.takeUpTo({ ...counts, output_tokens });
   }
 
-  /** Counts are cumulative, and a later report may leave out what has not changed. */
-  private raiseTo(report: Report): void {
-    const counts = (this.counts ??= Counts.parse({}));
-    for (const field of FIELDS) {
-      // Work done on the server's own account, such as compaction, shows only in the iterations.
-      const itemised = report.iterations.reduce((sum, iteration) => sum + iteration[field], 0);
-      counts[field] = Math.max(counts[field], report[field], itemised);
-    }
-    this.uncountedOutputBytes = 0;
+  private takeUpTo(total: Tokens): Used | undefined {
+    const part = eachField((field) => Math.max(0, total[field] - this.taken[field]));
+    this.taken = eachField((field) => this.taken[field] + part[field]);
+    return Object.values(part).some(Boolean)
+      ? { model: oneLine(this.model, 100), ...part }
+      : undefined;
   }
 }

@@ -1,10 +1,11 @@
 import type { Agent } from '@replab/contracts';
 import type { Assignment, Lab } from '@replab/host';
-import { modelBudgetSpent } from '@replab/replication';
+import { modelBudgetSpent, type Replication } from '@replab/replication';
 import { RUNNER } from '../author.ts';
+import type { Amount } from './account.ts';
 import { Gateway } from './gateway.ts';
-import type { Trouble } from './trouble.ts';
-import { upstreamFrom } from './upstream.ts';
+import { SERVED } from './served.ts';
+import { fault, type Trouble } from './trouble.ts';
 
 export interface GatewayListener {
   /** Called whenever the agent is kept from its model: refused, failed, or made to wait. */
@@ -13,23 +14,37 @@ export interface GatewayListener {
   onProgress(): void;
 }
 
-/** Each request's use is in the log before its reply ends, so a crash never resets a budget. */
+/** Spending is read from the log and written to it, so neither a crash nor a rival resets it. */
 export function openGateway(
   lab: Lab,
-  { state, start }: Assignment,
-  _driver: Agent['driver'],
+  { state: { name }, start }: Assignment,
+  driver: Agent['driver'],
   listener: GatewayListener,
 ): Gateway {
-  let latest = state;
   return new Gateway({
-    upstream: upstreamFrom(lab.env),
+    ...SERVED[driver],
+    env: lab.env,
     prices: lab.settings.prices,
-    hasBudget: () => modelBudgetSpent(latest) === undefined,
-    onTrouble: (trouble) => listener.onTrouble(trouble),
+    retryMs: lab.settings.sessions.retry_minutes * 60_000,
+    balance: async () => balanceOf(await lab.store.load(name), start),
     record: async (usage) => {
-      listener.onProgress();
       const metered = { type: 'session.metered', data: { start, usage } } as const;
-      latest = await lab.store.change(state.name, RUNNER, () => metered);
+      await lab.store.change(name, RUNNER, () => metered);
     },
+    onTrouble: (trouble) => listener.onTrouble(trouble),
+    onProgress: () => listener.onProgress(),
   });
+}
+
+function balanceOf(state: Replication, start: number): Amount | Trouble {
+  if (state.work?.hold?.start !== start) {
+    return fault('This session was cancelled, or its work was given to another.');
+  }
+  const detail = modelBudgetSpent(state);
+  if (detail) return { cause: 'budget', detail };
+  const { tokens, cost_usd } = state.closing ?? state.budgets;
+  return {
+    tokens: tokens - state.spent.tokens,
+    usd: cost_usd === null ? Infinity : cost_usd - state.spent.costUsd,
+  };
 }

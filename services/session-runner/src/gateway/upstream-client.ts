@@ -2,23 +2,18 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Agent, EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import type { Api } from './api.ts';
 import { concealInReply } from './conceal.ts';
 import type { Upstream } from './upstream.ts';
 import { pickHeaders } from './wire.ts';
 
-const REQUEST_HEADERS = [
-  'accept',
-  'anthropic-beta',
-  'anthropic-version',
-  'content-type',
-  'user-agent',
-  'x-app',
-];
+const REQUEST_HEADERS = ['accept', 'content-type', 'user-agent'];
 const REPLY_HEADERS = [
   'content-type',
   'request-id',
   'retry-after',
   'retry-after-ms',
+  'x-request-id',
   'x-should-retry',
 ];
 
@@ -45,7 +40,10 @@ export interface UpstreamReply {
 export class UpstreamClient {
   private dispatcher: Dispatcher | undefined;
 
-  constructor(readonly upstream: Upstream) {}
+  constructor(
+    readonly api: Api,
+    readonly upstream: Upstream,
+  ) {}
 
   /** A redirect is returned, not followed: it would carry the key to another address. */
   async post(
@@ -55,16 +53,16 @@ export class UpstreamClient {
     signal: AbortSignal,
   ): Promise<UpstreamReply> {
     const { key } = this.upstream;
-    const url = new URL(this.upstream.url.replace(/\/+$/, '') + path);
+    const url = new URL(this.upstream.url + path);
     this.dispatcher ??= LOOPBACK.test(url.hostname) ? new Agent() : new EnvHttpProxyAgent();
     const reply = await request(url, {
       ...TIMEOUTS,
       dispatcher: this.dispatcher,
       method: 'POST',
       headers: {
-        ...pickHeaders(headers, REQUEST_HEADERS),
+        ...pickHeaders(headers, [...REQUEST_HEADERS, ...this.api.headers]),
         'accept-encoding': 'identity',
-        'x-api-key': key,
+        [this.api.auth.header]: this.api.auth.prefix + key,
       },
       body,
       signal,

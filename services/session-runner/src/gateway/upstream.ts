@@ -28,10 +28,7 @@ export interface Upstream {
 }
 
 /** The upstream that the environment names, or undefined when it holds no key. */
-export function upstreamFrom(
-  env: Environment,
-  vendor: Vendor = VENDORS.anthropic,
-): Upstream | undefined {
+export function upstreamFrom(env: Environment, vendor: Vendor): Upstream | undefined {
   const key = env[vendor.keyVariable]?.trim();
   if (!key) return undefined;
   if (!/^[!-~]+$/.test(key)) {
@@ -42,6 +39,23 @@ export function upstreamFrom(
     );
   }
   return { url: baseUrl(env[vendor.urlVariable]?.trim() || vendor.url, vendor), key };
+}
+
+/** A variable that is mistyped must not hinder the agents that have no use for it. */
+export function upstreamOrRefusal(
+  env: Environment,
+  vendor: Vendor,
+): Upstream | Refusal | undefined {
+  return orRefusal(() => upstreamFrom(env, vendor));
+}
+
+export function orRefusal<Value>(get: () => Value): Value | Refusal {
+  try {
+    return get();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
 }
 
 function baseUrl(typed: string, { urlVariable, url: usual, suffix }: Vendor): string {
