@@ -77,6 +77,7 @@ async function startApart(folder: string, { command, env = {} }) {
   const log = openSync(join(folder, 'log'), 'w');
   const words = ['--pdeathsig=KILL', 'unshare', ...namespaces, ...withOwnRun, ...command];
   const daemon = spawn('setpriv', words, {
+    cwd: folder,
     env: { PATH: SYSTEM_PATH, ...env },
     stdio: ['ignore', log, log],
   });

@@ -2,7 +2,7 @@ import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { LAB_BIN, LAB_NODE, mountLabNode } from './lab-node.ts';
 import { LAUNCHER_SOURCE } from './launcher.ts';
-import type { Runtime } from './runtime.ts';
+import { SYSTEM_PATH, type Runtime } from './runtime.ts';
 import type { Mount, RunSpec } from './sandbox.ts';
 
 export const HOSTNAME = 'sandbox';
@@ -19,6 +19,7 @@ export async function furnish(
   folder: string,
   spec: RunSpec,
   { uid, gid }: Runtime['user'],
+  more: readonly Mount[],
 ): Promise<{ mounts: Mount[]; socketFolder: string }> {
   const directory = async (name: string, target: string, writable: boolean): Promise<Mount> => {
     await mkdir(join(folder, name));
@@ -32,6 +33,7 @@ export async function furnish(
 
   const sockets = await directory('sockets', SOCKETS, false);
   const own = [
+    ...more,
     sockets,
     await directory('tmp', '/tmp', true),
     await directory('home', HOME, true),
@@ -58,13 +60,14 @@ const NOBODY = 'nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin';
 
 export function environment(spec: RunSpec, runtime: Runtime): Record<string, string> {
   return {
+    LANG: 'C.UTF-8',
+    ...runtime.env,
     HOME,
     USER,
-    LANG: 'C.UTF-8',
     // Claude Code refuses to work unattended as root unless it is told that it is contained.
     ...(runtime.user.uid === 0 && { IS_SANDBOX: '1' }),
     ...spec.env,
-    PATH: `${spec.env['PATH'] ?? runtime.path}:${LAB_BIN}`,
+    PATH: `${spec.env['PATH'] ?? runtime.env['PATH'] ?? SYSTEM_PATH}:${LAB_BIN}`,
   };
 }
 

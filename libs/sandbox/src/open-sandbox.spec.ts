@@ -3,25 +3,35 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseSettings } from '@replab/contracts';
 import { afterAll, expect, it } from 'vitest';
-import { remedyFor } from './open-bubblewrap.ts';
-import { openSandbox } from './open-sandbox.ts';
+import { locate } from '../../../test/support/machine.ts';
+
+import { openSandbox, surveyRuntimes } from './open-sandbox.ts';
+import { namespaceRemedy } from './runtimes/user-namespaces.ts';
 
 const root = fs.mkdtempSync(join(tmpdir(), 'replab-open-'));
 afterAll(() => fs.rmSync(root, { recursive: true }));
 
-const open = (runtime, env = {}) =>
-  openSandbox({
-    settings: { ...parseSettings().sandbox, runtime },
-    lab: 'this-lab',
-    scratch: join(root, 'scratch'),
-    env: { PATH: root, DOCKER_HOST: `unix://${root}/none.sock`, ...env },
-  });
+const options = (runtime, env = {}) => ({
+  settings: { ...parseSettings().sandbox, runtime },
+  lab: 'this-lab',
+  scratch: join(root, 'scratch'),
+  env: { PATH: root, DOCKER_HOST: `unix://${root}/none.sock`, ...env },
+});
+const open = (runtime, env) => openSandbox(options(runtime, env));
 
 it.each([
   ['auto', {}, 'machine-lacks', 'apt-get install bubblewrap'],
   ['docker', {}, 'machine-lacks', 'systemctl start docker'],
   ['docker', { DOCKER_HOST: 'tcp://docker.invalid:2375' }, 'unsupported', 'unix://'],
-  ['podman', {}, 'unsupported', 'replab.toml'],
+  ['podman', {}, 'machine-lacks', 'apt-get install podman'],
+  [
+    'podman',
+    { CONTAINER_HOST: `unix://${root}/none.sock` },
+    'machine-lacks',
+    'Unset CONTAINER_HOST',
+  ],
+  ['podman', { CONTAINER_HOST: 'ssh://podman.invalid' }, 'unsupported', 'unix://'],
+  ['apptainer', {}, 'machine-lacks', 'module load apptainer'],
 ])('%s with %j and no runtime is refused with the remedy', async (runtime, env, code, remedy) => {
   await expect(open(runtime, env)).rejects.toMatchObject({
     code,
@@ -40,9 +50,31 @@ it('a bwrap that cannot start a sandbox is refused in its own words', async () =
   });
 });
 
+it('a podman whose service fails is refused in its own words', async () => {
+  const folder = fs.mkdtempSync(join(root, 'bin'));
+  const failing = '#!/bin/sh\necho "Error: cannot find newuidmap" >&2\nexit 125\n';
+  fs.writeFileSync(join(folder, 'podman'), failing, { mode: 0o755 });
+  await expect(open('podman', { PATH: folder })).rejects.toMatchObject({
+    message: expect.stringContaining('cannot find newuidmap'),
+    remedy: expect.stringContaining('podman info'),
+  });
+});
+
+it('a survey tells of every runtime whether it can be used, and if not why', async () => {
+  const folder = fs.mkdtempSync(join(root, 'bin'));
+  fs.symlinkSync(locate('bwrap', process.env.PATH), join(folder, 'bwrap'));
+  const lacking = { usable: false, message: expect.any(String), remedy: expect.any(String) };
+  expect(await surveyRuntimes(options('docker', { PATH: folder }))).toEqual([
+    { runtime: 'docker', ...lacking },
+    { runtime: 'podman', ...lacking },
+    { runtime: 'apptainer', ...lacking },
+    { runtime: 'bubblewrap', usable: true, image: null, limits: expect.any(Array) },
+  ]);
+});
+
 it('names the kernel setting that withholds user namespaces', async () => {
   const ubuntu = { 'kernel.apparmor_restrict_unprivileged_userns': '1' };
-  expect(await remedyFor(async (setting) => ubuntu[setting])).toContain(
+  expect(await namespaceRemedy(async (setting) => ubuntu[setting])).toContain(
     'sysctl -w kernel.apparmor_restrict_unprivileged_userns=0',
   );
 });

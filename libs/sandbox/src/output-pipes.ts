@@ -3,58 +3,51 @@ import { closeSync, constants, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Launch } from './runtime.ts';
+import { PIPES } from './init.ts';
+import type { Mount, RunSpec } from './sandbox.ts';
 
-export interface OutputPipes {
-  readonly paths: { readonly stdout: string; readonly stderr: string };
-  /** Descriptors to write to. */
-  readonly stdout: number;
-  readonly stderr: number;
-  /** Lets go of the descriptors, and resolves when every other writer has too and all is read. */
-  drain(): Promise<void>;
-  /** Stops reading, so that `drain` does not wait for a writer that could not be killed. */
-  abandon(): void;
+const STREAMS = ['stdout', 'stderr'] as const;
+
+export function pipeMounts(folder: string): Mount[] {
+  return STREAMS.map((name) => ({
+    source: join(folder, name),
+    target: PIPES[name],
+    writable: true,
+  }));
 }
 
 /**
- * Real pipes, made in `folder`. What Node calls a pipe is a socket, on which a script's
- * `echo > /dev/stderr` fails.
+ * Makes real pipes in `folder`, and reads them until `run` is over and every writer has let go.
+ * What Node calls a pipe is a socket, on which a script's `echo > /dev/stderr` fails, and Docker
+ * drops what a client has not read two seconds after a container ends.
  */
-export async function openOutputPipes(
+export async function withOutputPipes<Result>(
   folder: string,
-  onOutput: Launch['onOutput'],
-): Promise<OutputPipes> {
-  await promisify(execFile)('mkfifo', ['stdout', 'stderr'], {
-    cwd: folder,
-    env: { PATH: '/usr/bin:/bin' },
-  });
-  const open = (stream: 'stdout' | 'stderr') => {
-    const path = join(folder, stream);
-    const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const writeEnd = openSync(path, constants.O_WRONLY);
+  onOutput: NonNullable<RunSpec['onOutput']>,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  await promisify(execFile)('mkfifo', STREAMS, { cwd: folder, env: { PATH: '/usr/bin:/bin' } });
+  const pipes = STREAMS.map((name) => {
+    const readEnd = openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
+    // Held open, or the reader would see an end before the sandbox has begun.
+    const writeEnd = openSync(join(folder, name), constants.O_WRONLY);
     const reader = new Socket({ fd: readEnd, writable: false });
-    reader.on('data', (chunk: Buffer) => onOutput(chunk, stream));
+    reader.on('data', (chunk: Buffer) => onOutput(chunk, name));
     const failure = new Promise<Error | undefined>((settled) => {
       reader.on('error', settled).on('close', () => settled(undefined));
     });
-    return { path, reader, writeEnd, failure };
-  };
-  const stdout = open('stdout');
-  const stderr = open('stderr');
+    return { reader, writeEnd, failure };
+  });
 
-  return {
-    paths: { stdout: stdout.path, stderr: stderr.path },
-    stdout: stdout.writeEnd,
-    stderr: stderr.writeEnd,
-    abandon() {
-      stdout.reader.destroy();
-      stderr.reader.destroy();
-    },
-    async drain() {
-      closeSync(stdout.writeEnd);
-      closeSync(stderr.writeEnd);
-      const failure = (await stdout.failure) ?? (await stderr.failure);
+  try {
+    const result = await run().finally(() => pipes.forEach(({ writeEnd }) => closeSync(writeEnd)));
+    for (const pipe of pipes) {
+      const failure = await pipe.failure;
       if (failure) throw failure;
-    },
-  };
+    }
+    return result;
+  } finally {
+    // After an error there may be a writer that could not be killed.
+    for (const { reader } of pipes) reader.destroy();
+  }
 }

@@ -1,8 +1,10 @@
 import { Refusal } from '@replab/contracts';
 import type { Egress } from './egress/egress.ts';
 import { behindLauncher, environment, furnish } from './interior.ts';
+import type { Gpu } from './limits/gpus.ts';
+import { pipeMounts, withOutputPipes } from './output-pipes.ts';
 import { makeRunFolder, removeRunFolder } from './run-folder.ts';
-import type { Runtime } from './runtime.ts';
+import type { Exit, Runtime } from './runtime.ts';
 import type { RunResult, RunSpec } from './sandbox.ts';
 import { serveOnHostLoopback, serveOnSocket, type StopServing } from './serve.ts';
 
@@ -14,12 +16,13 @@ const MAX_WORD_BYTES = 128 * 1024 - 1;
 export interface Surroundings {
   readonly scratch: string;
   readonly egress: Egress;
+  readonly gpus: readonly Gpu[];
 }
 
 /** The part of a run that is the same in every runtime: its files, services and deadline. */
 export async function runIn(
   runtime: Runtime,
-  { scratch, egress }: Surroundings,
+  { scratch, egress, gpus }: Surroundings,
   asked: RunSpec,
 ): Promise<RunResult> {
   checkWords(asked);
@@ -36,7 +39,7 @@ export async function runIn(
       mounts: [...passage.mounts, ...asked.mounts],
     };
 
-    const { mounts, socketFolder } = await furnish(folder, spec, runtime.user);
+    const { mounts, socketFolder } = await furnish(folder, spec, runtime.user, pipeMounts(folder));
     const directNetwork = spec.network === 'direct';
     const onHost = directNetwork && runtime.sharesHostNetwork;
     for (const service of services) {
@@ -50,7 +53,9 @@ export async function runIn(
     const env = environment(spec, runtime);
     const launch = { key, owner, workdir, command, env, mounts, directNetwork, folder };
     const result = await supervise(spec, (kill, onOutput) =>
-      runtime.execute({ ...launch, kill, onOutput }),
+      withOutputPipes(folder, onOutput, () =>
+        runtime.execute({ ...launch, gpus: spec.gpus ? gpus : [], kill }),
+      ),
     );
     return { ...result, hosts: passage.contacts() };
   } finally {
@@ -61,7 +66,7 @@ export async function runIn(
 
 async function supervise(
   spec: RunSpec,
-  execute: (kill: AbortSignal, onOutput: NonNullable<RunSpec['onOutput']>) => Promise<number>,
+  execute: (kill: AbortSignal, onOutput: NonNullable<RunSpec['onOutput']>) => Promise<Exit>,
 ): Promise<Omit<RunResult, 'hosts'>> {
   const killer = new AbortController();
   let cause: 'timed-out' | 'aborted' | { thrown: unknown } | undefined;
@@ -76,7 +81,7 @@ async function supervise(
   spec.signal?.addEventListener('abort', abort);
   if (spec.signal?.aborted) abort();
   try {
-    const exitCode = await execute(killer.signal, (chunk, stream) => {
+    const { exitCode, outOfMemory } = await execute(killer.signal, (chunk, stream) => {
       try {
         spec.onOutput?.(chunk, stream);
       } catch (thrown) {
@@ -85,7 +90,12 @@ async function supervise(
     });
     if (typeof cause === 'object') throw cause.thrown;
     const seconds = (performance.now() - startedAt) / 1000;
-    return { ended: cause ?? 'exited', exitCode: cause ? null : exitCode, seconds };
+    return {
+      ended: cause ?? 'exited',
+      exitCode: cause ? null : exitCode,
+      seconds,
+      ...(outOfMemory && { outOfMemory }),
+    };
   } finally {
     clearTimeout(timer);
     spec.signal?.removeEventListener('abort', abort);

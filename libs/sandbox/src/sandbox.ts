@@ -45,10 +45,24 @@ export interface RunResult {
   readonly hosts: readonly Contact[];
 }
 
+export type RuntimeName = 'docker' | 'podman' | 'apptainer' | 'bubblewrap';
+
+/** One limit in words. Where none is set there is nothing to fall short of, so it counts as enforced. */
+export type Limit = {
+  readonly name: 'memory' | 'cpus' | 'processes' | 'time' | 'gpus';
+  readonly value: string;
+} & (
+  | { readonly enforced: true; readonly how: string }
+  | { readonly enforced: false; readonly remedy: string }
+);
+
 export interface Sandbox {
-  readonly runtime: 'docker' | 'bubblewrap';
+  readonly runtime: RuntimeName;
   /** The image's digest; null when the sandbox shows the host's system folders. */
   readonly image: string | null;
+  /** How many GPUs a run gets if it asks for them. */
+  readonly gpus: number;
+  readonly limits: readonly Limit[];
 
   /**
    * Runs one command in a fresh sandbox, and resolves once every process in it is dead. A command

@@ -16,7 +16,7 @@ const START_TIMEOUT_MS = 60_000;
 const KEEPER = `
   folder=$1; shift; exec 3<&0
   "$@" 3<&- & service=$!
-  (read -r _ <&3; kill $service; rm -rf "$folder") &
+  (read -r _ <&3; kill $service; /bin/rm -rf "$folder") &
   wait $service`;
 
 /** Podman has no daemon, so this starts its API on a socket that only this user can reach. */
@@ -39,7 +39,8 @@ export async function startPodmanService(
   // Detached, because Ctrl-C is for the lab, which needs the service to remove its containers.
   const keeper = spawn('/bin/sh', ['-c', KEEPER, 'sh', folder, ...service], {
     env,
-    cwd: '/',
+    // Podman drops a file here when it kills for memory.
+    cwd: folder,
     detached: true,
     stdio: ['pipe', 'ignore', 'pipe'],
   });

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
+import type { Mount } from '../sandbox.ts';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
@@ -74,8 +76,8 @@ export async function hostSystemOptions(): Promise<string[]> {
 }
 
 /** What a sandbox on the host's network needs besides, to resolve names. */
-export const HOST_NETWORK_OPTIONS = [
-  '/etc/hosts',
-  '/etc/nsswitch.conf',
-  '/etc/resolv.conf',
-].flatMap((path) => ['--ro-bind-try', path, path]);
+export function hostNetworkMounts(): Mount[] {
+  return ['/etc/hosts', '/etc/resolv.conf']
+    .filter((path) => existsSync(path))
+    .map((path) => ({ source: path, target: path, writable: false }));
+}

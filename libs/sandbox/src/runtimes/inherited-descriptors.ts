@@ -4,7 +4,7 @@ const O_CLOEXEC = 0o2000000;
 
 /**
  * The descriptors that this process would pass to a child unasked. Node opens none like that, but
- * whatever started the lab may have left it a lock, a socket or a folder, and bubblewrap closes none.
+ * whatever started the lab may have left it a lock, a socket or a folder, and no runtime closes them.
  */
 export async function inheritedDescriptors(): Promise<number[]> {
   const inherited: number[] = [];
