@@ -222,8 +222,20 @@ export type EventType = keyof typeof EVENT_DATA;
 export type EventData<Type extends EventType> = z.infer<(typeof EVENT_DATA)[Type]>;
 
 export const EVENT_TYPE_PREFIX = 'replab.';
-/** The newest version of any `data` that this release can read, and the one it writes. */
-export const SCHEMA_VERSION = 1;
+/** The newest version of any `data` that this release can read. */
+export const SCHEMA_VERSION = 2;
+
+/** An event is written at the lowest version whose readers would understand all of it. */
+export function schemaVersionOf({ type, data }: Fact): number {
+  switch (type) {
+    case 'replication.initialized':
+      return data.agent.driver === 'codex' || data.roles || data.secrets ? 2 : 1;
+    case 'session.interrupted':
+      return data.cause === 'outage' || data.kept ? 2 : 1;
+    default:
+      return 1;
+  }
+}
 
 /** These count only when signed with an enrolled key of that role: any service can append. */
 export const SIGNED_BY: Partial<Record<EventType, KeyRole>> = {

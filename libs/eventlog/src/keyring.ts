@@ -4,7 +4,6 @@ import {
   KeyEnrolled,
   KeyRole,
   Refusal,
-  SCHEMA_VERSION,
   type Actor,
   type Digest,
 } from '@replab/contracts';
@@ -51,7 +50,7 @@ export class Keyring {
         source: `urn:replab:keyring:${role}`,
         type: KEY_ENROLLED,
         time: new Date().toISOString(),
-        schemaversion: SCHEMA_VERSION,
+        schemaversion: 1,
         actor,
         data,
       });

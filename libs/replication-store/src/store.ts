@@ -6,7 +6,7 @@ import {
   oneLine,
   NAME_PATTERN,
   Refusal,
-  SCHEMA_VERSION,
+  schemaVersionOf,
   SIGNED_BY,
   type Actor,
   type Commit,
@@ -106,7 +106,7 @@ export class ReplicationStore {
         source: `urn:replab:replication:${after.id}`,
         type: EVENT_TYPE_PREFIX + event.type,
         time: event.time,
-        schemaversion: SCHEMA_VERSION,
+        schemaversion: schemaVersionOf(decision),
         actor: author.actor,
         data: event.data,
       };

@@ -5,7 +5,6 @@ import {
   isWithin,
   LAYOUT,
   tail,
-  type Blobs,
   type Tree,
 } from '@replab/contracts';
 import type { Assignment, Lab } from '@replab/host';
@@ -14,16 +13,16 @@ import type { Decide } from '@replab/replication-store';
 import { capture, getTree, putFile, type Capture } from '@replab/workspace';
 import { Bench, LOG_TAIL_LENGTH } from './bench.ts';
 
-/** Runs a job in a sandbox on this machine. It has no GPU, so it is charged no GPU-hours. */
+/** Runs a job in a sandbox on this machine. It is charged for the GPUs that the settings give it. */
 export async function runLocalJob(lab: Lab, assignment: Assignment, job: Job): Promise<Decide> {
-  const { blobs } = lab.bus;
+  const { blobs } = assignment;
   const before = await getTree(blobs, assignment.state.tree);
   const bench = await Bench.of(lab, assignment, before, lab.settings.jobs.timeout_minutes);
   const setUp = await bench.setUp();
   const { network } = lab.settings.sandbox;
   const run = setUp?.failure ? setUp : await bench.run(job.script, { network });
 
-  const { tree, dropped } = await collect(blobs, bench, before, job.outputs);
+  const { tree, dropped } = await collect(assignment, bench, before, job.outputs);
   const changes = new Map(changesBetween(before, tree));
   const touched = [...changes.keys(), ...dropped.map(({ path }) => path)];
   const unwritten = job.outputs
@@ -43,6 +42,7 @@ export async function runLocalJob(lab: Lab, assignment: Assignment, job: Job): P
     exit_code: run.exitCode,
     seconds: bench.seconds,
     gpu_hours: 0,
+    hosts: bench.hosts,
     log_tail: tail(log, LOG_TAIL_LENGTH),
     missing: [...dropped, ...unwritten],
   };
@@ -54,9 +54,14 @@ function holdsAny(output: string, paths: readonly string[]): boolean {
   return paths.some((path) => isWithin(path, place));
 }
 
-async function collect(blobs: Blobs, bench: Bench, base: Tree, only: string[]): Promise<Capture> {
+async function collect(
+  { blobs, secrets }: Assignment,
+  bench: Bench,
+  base: Tree,
+  only: string[],
+): Promise<Capture> {
   try {
-    return await capture(blobs, bench.workspace, { base, only });
+    return await capture(blobs, bench.workspace, { base, only, accept: secrets.objectToPath });
   } catch (error) {
     if (!isRefusal(error, 'too-large')) throw error;
     return { tree: base, dropped: only.map((path) => ({ path, reason: explain(error) })) };

@@ -3,6 +3,7 @@ import { explain } from '@replab/contracts';
 import { ProjectFolder } from '@replab/git-archivist';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
+import { removeEndedCaches } from '@replab/session-runner';
 import { projectState } from '@replab/state-projector';
 
 /**
@@ -16,6 +17,7 @@ export async function settle(
 ): Promise<Replication> {
   await new Gate(lab).attend(name);
   await projectState(lab, name);
+  await removeEndedCaches(lab, name);
   try {
     return (await new ProjectFolder(lab, name, tell).sync()).state;
   } catch (error) {

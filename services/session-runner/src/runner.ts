@@ -3,6 +3,7 @@ import type { ServiceContext } from '@replab/host/nest';
 import { agentFor } from '@replab/replication';
 import { RUNNER } from './author.ts';
 import { chooseDriver } from './drivers/choose-driver.ts';
+import { removeEndedCaches } from './files/project-cache.ts';
 import { modelFor } from './model.ts';
 import { storePrompts } from './prompts.ts';
 import { salvageSessions } from './salvage.ts';
@@ -12,11 +13,15 @@ import { conductSession } from './session.ts';
 export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worker> {
   const { runtime, image } = await lab.sandbox();
   const prompts = await storePrompts(lab.bus.blobs);
-  await salvageSessions(lab);
+  const tidy = async (only?: string) => {
+    await salvageSessions(lab, only);
+    await removeEndedCaches(lab, only);
+  };
+  await tidy();
 
   return new Worker({
     ...{ lab, log, author: RUNNER, kinds: ['session'], area: 'sessions' },
-    tidy: ({ name }) => salvageSessions(lab, name),
+    tidy: ({ name }) => tidy(name),
     taskFor: (state, turn): Task | undefined => {
       if (turn.kind !== 'session') return undefined;
       const agent = agentFor(state, turn.role);

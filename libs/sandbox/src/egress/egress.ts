@@ -33,7 +33,6 @@ export async function openEgress(
   env: NodeJS.ProcessEnv,
 ): Promise<Egress> {
   const listed = settings.allow_hosts.map(parseAllowedHost);
-  // A lab with no network has no use for its environment's, so a fault there must not stop it.
   const site = await readSite(settings, settings.network === 'none' ? {} : env);
   if (settings.network === 'proxy') loopbackMirrors(site, []);
   if (settings.network === 'direct') withoutProxy(site);

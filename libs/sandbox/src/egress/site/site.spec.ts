@@ -45,8 +45,8 @@ describe('the proxy', () => {
     ['me:secret@proxy.example:99999', 'not an http'],
     ['http://me:secret', 'not an http'],
     ['http://me:secret@proxy.example/proxy.pac', 'PAC'],
-  ])('%s is refused, and not repeated', async (typed, words) => {
-    const { message } = await refusalOf(read({ all_proxy: typed }));
+  ])('%s is passed over, and not repeated', async (typed, words) => {
+    const [{ message }] = (await read({ all_proxy: typed })).ignored;
     expect(message).toMatch(new RegExp(`^all_proxy .*${words}`));
     expect(message).not.toContain('secret');
   });
@@ -92,9 +92,9 @@ describe('mirrors', () => {
   });
 
   it.each(['https://mirror.example/t/secret-0123456789ab', 'https://mirror.example/?token=secret'])(
-    '%s is refused, since its token cannot be kept from agents',
+    '%s is passed over, since its token cannot be kept from agents',
     async (typed) => {
-      const { message, remedy } = await refusalOf(read({ CONDA_CHANNEL_ALIAS: typed }));
+      const [{ message, remedy }] = (await read({ CONDA_CHANNEL_ALIAS: typed })).ignored;
       expect(message + remedy).toMatch(/^CONDA_CHANNEL_ALIAS .*set conda to/);
       expect(message).not.toContain('secret');
     },

@@ -1,4 +1,4 @@
-import { MIRROR_NAMES, type Settings } from '@replab/contracts';
+import { MIRROR_NAMES, Refusal, type Settings } from '@replab/contracts';
 import { readCertificates, type Certificates } from './certificates.ts';
 import type { Endpoint } from './endpoint.ts';
 import { readMirrors, type Mirrors } from './mirrors.ts';
@@ -9,17 +9,33 @@ export interface Site {
   readonly proxies: Proxies;
   readonly mirrors: Mirrors;
   readonly certificates: Certificates;
+  /** Why parts of the environment are passed over. */
+  readonly ignored: readonly Refusal[];
 }
 
-/** The settings, with the lab's own environment for what they leave out. Refuses what is unusable. */
+/** The settings, with the lab's own environment for what they leave out. Only a bad setting is refused. */
 export async function readSite(
   settings: Settings['sandbox'],
   env: NodeJS.ProcessEnv,
 ): Promise<Site> {
+  const ignored: Refusal[] = [];
+  // The environment was set for other programs, and a lab may need none of it.
+  async function read<Part>(
+    reader: (settings: Settings['sandbox'], env: NodeJS.ProcessEnv) => Part | Promise<Part>,
+  ): Promise<Part> {
+    try {
+      return await reader(settings, env);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      ignored.push(error);
+      return reader(settings, {});
+    }
+  }
   return {
-    proxies: readProxies(settings, env),
-    mirrors: await readMirrors(settings, env),
-    certificates: await readCertificates(settings, env),
+    proxies: await read(readProxies),
+    mirrors: await read(readMirrors),
+    certificates: await read(readCertificates),
+    ignored,
   };
 }
 
