@@ -61,6 +61,9 @@ export class Gateway implements LoopbackService {
   private readonly server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     const caller = new Caller(response, this.options.finalStatus);
     const served = this.serve(request, caller)
+      .then((rejection) => {
+        if (rejection) caller.reject(rejection);
+      })
       .catch(() => caller.hangUp())
       .finally(() => this.requests.delete(caller));
     this.requests.set(caller, served);
@@ -102,27 +105,27 @@ export class Gateway implements LoopbackService {
     await Promise.all([...clients.map((client) => client.close()), ...this.requests.values()]);
   }
 
-  /** Resolves when the reply has ended. */
-  private async serve(request: IncomingMessage, caller: Caller): Promise<void> {
+  /** Passes the request on and resolves when its reply has ended, or says why it will not. */
+  private async serve(request: IncomingMessage, caller: Caller): Promise<Rejection | undefined> {
     const { url: path = '', method, headers } = request;
     const [route] = path.split('?');
     const api = this.options.apis.find((one) => route === one.path || route === one.freePath);
-    if (!api || method !== 'POST') return caller.reject(notServed(this.options.apis));
+    if (!api || method !== 'POST') return notServed(this.options.apis);
     const { header, prefix } = api.auth;
     if (!isSame(String(headers[header]), prefix + this.standIn)) {
       const message = `Send the header "${header}: ${prefix}$${api.vendor.keyVariable}", with the session's own key.`;
-      return caller.reject({ status: 401, message });
+      return { status: 401, message };
     }
-    if (this.requests.size >= MAX_OPEN_REQUESTS) return caller.reject(TOO_MANY);
+    if (this.requests.size >= MAX_OPEN_REQUESTS) return TOO_MANY;
     const body = await bodyOf(request);
-    if (!body) return caller.reject(TOO_LARGE);
+    if (!body) return TOO_LARGE;
     const onProgress = () => this.options.onProgress?.();
     onProgress();
 
     const asked = api.readRequest(parseJson(body.toString()));
-    if (asked.objection) return caller.reject({ status: 400, message: asked.objection });
+    if (asked.objection) return { status: 400, message: asked.objection };
     const client = this.clientFor(api);
-    if ('cause' in client) return this.relay.refuse(caller, client);
+    if ('cause' in client) return this.relay.refuse(client);
     const call = {
       client,
       path,
@@ -133,7 +136,7 @@ export class Gateway implements LoopbackService {
       onProgress,
       closing: this.closing.signal,
     };
-    await (route === api.path ? this.relay.pass(call) : this.relay.passFree(call));
+    return route === api.path ? this.relay.pass(call) : this.relay.passFree(call);
   }
 
   private clientFor(api: Api): UpstreamClient | Trouble {

@@ -7,7 +7,7 @@ const USUAL_BYTES_PER_TOKEN = 4;
 const AMPLE_BYTES_PER_TOKEN = 8;
 
 /** An attached picture, or encrypted reasoning, whose length says little about its tokens. */
-const BASE64 = /[\w+/=-]{1000}[\w+/=-]*/g;
+const BASE64 = /(?<![\w+/=-])[\w+/=-]{1000}[\w+/=-]*/g;
 
 function eachField(value: (field: keyof Tokens) => number): Tokens {
   return {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Account, type Books } from './account.ts';
 import { Attempt, type Call } from './attempt.ts';
-import type { Caller } from './caller.ts';
+import type { Rejection } from './caller.ts';
 import type { Trouble } from './trouble.ts';
 
 const FIRST_WAIT_MS = 500;
@@ -31,40 +31,44 @@ export class Relay {
     return this.account.unrecorded ?? this.refused ?? this.upstreamTrouble;
   }
 
-  /** Resolves once the reply has ended. Rejects if the caller leaves while it is made to wait. */
-  async pass(call: Omit<Call, 'account'>): Promise<void> {
+  /** Resolves once the reply has ended, or with a refusal. Rejects if the caller leaves in a wait. */
+  async pass(call: Omit<Call, 'account'>): Promise<Rejection | undefined> {
     const { account, options } = this;
     const { caller } = call;
     const deadline = performance.now() + options.retryMs;
     for (let failures = 0; ; failures++) {
       const permit = await account.admit(call.asked, call.body.length, caller.gone);
-      if ('cause' in permit) return this.refuse(caller, permit);
+      if ('cause' in permit) return this.refuse(permit);
       this.refused = undefined;
       const ending = await new Attempt({ ...call, account }).run().finally(() => permit.release());
-      if (!ending) return caller.hangUp();
+      if (!ending) return undefined;
 
       const { trouble } = ending;
       this.upstreamTrouble = trouble;
       if (trouble) options.onTrouble?.(trouble);
       const wait = Math.max(trouble?.retryAfterMs ?? 0, backOff(failures));
       const again = trouble?.cause === 'outage' && !caller.answered;
-      if (!again || performance.now() + wait > deadline) return ending.deliver();
+      if (!again || performance.now() + wait > deadline) {
+        ending.deliver();
+        return undefined;
+      }
       await sleep(wait, undefined, { signal: caller.gone });
     }
   }
 
   /** A request that costs nothing waits for no other, and the session does not hang on it. */
-  async passFree(call: Omit<Call, 'account'>): Promise<void> {
+  async passFree(call: Omit<Call, 'account'>): Promise<Rejection | undefined> {
     const left = await this.account.balance();
     call.caller.gone.throwIfAborted();
-    if ('cause' in left) return this.refuse(call.caller, left);
+    if ('cause' in left) return this.refuse(left);
     (await new Attempt({ ...call, account: undefined }).run())?.deliver();
+    return undefined;
   }
 
-  refuse(caller: Caller, trouble: Trouble): void {
+  refuse(trouble: Trouble): Rejection {
     this.refused = trouble;
-    caller.reject({ status: REFUSAL_STATUS[trouble.cause], message: trouble.detail });
     this.options.onTrouble?.(trouble);
+    return { status: REFUSAL_STATUS[trouble.cause], message: trouble.detail };
   }
 }
 

@@ -32,6 +32,7 @@ const Item = z.union([
 ]);
 const SelfContained = z.object({
   input: z.union([z.string(), z.array(Item)]),
+  tools: z.array(z.object({ type: z.enum(['function', 'custom']) })).nullish(),
   previous_response_id: z.null().optional(),
   conversation: z.null().optional(),
   context_management: z.null().optional(),
