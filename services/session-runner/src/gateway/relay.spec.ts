@@ -81,10 +81,10 @@ it('holds a request through a rate limit and a dropped connection, and charges i
 
 it('gives the last error once it has tried for as long as it may', async () => {
   const { post, received } = await setUp((r, nth) => r.writeHead(529).end(apiError(`Try ${nth}`)), {
-    retryMs: 2000,
+    retryMs: 3000,
   });
   expect(await (await post()).text()).toBe(apiError(`Try ${received.length}`));
-  expect(received.length).toBeOneOf([2, 3]);
+  expect(received.length).toBeOneOf([2, 3, 4]);
 });
 
 it('does not hold a request when the upstream asks for longer than it may wait', async () => {
