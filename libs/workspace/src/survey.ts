@@ -43,6 +43,9 @@ export interface SurveyRules {
   readonly gitignores: Gitignores | undefined;
 }
 
+/** Why a path is not looked into: a reason to give, or null for none. Undefined if it is. */
+type Skip = string | null | undefined;
+
 /** What a folder holds, learnt without opening a file or following a link. */
 export class Survey {
   readonly found = new Map<string, Found>();
@@ -63,23 +66,21 @@ export class Survey {
     // A missing folder is the caller's mistake, and must not pass for an empty one.
     if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder.`);
     const survey = new Survey(folder, rules);
-    for (const path of paths) await survey.start(path);
+    for (const path of paths) survey.skip(path, await survey.start(path));
     while (survey.unlisted.length > 0) {
       const children: string[] = [];
-      await forEachBounded(survey.unlisted.splice(0), (path) => survey.list(path, children));
-      await forEachBounded(children, (path) => survey.visit(path));
+      await forEachBounded(survey.unlisted.splice(0), async (path) =>
+        survey.skip(path, await survey.list(path, children)),
+      );
+      await forEachBounded(children, async (path) => survey.skip(path, await survey.visit(path)));
     }
     return survey;
   }
 
-  private async start(path: string): Promise<void> {
-    if (path === TOP) {
-      this.unlisted.push(TOP);
-      return;
-    }
-    const obstacle = await this.obstacleBefore(path);
-    if (obstacle === undefined) await this.visit(path);
-    else this.skip(path, obstacle);
+  private async start(path: string): Promise<Skip> {
+    if (path !== TOP) return (await this.obstacleBefore(path)) ?? this.visit(path);
+    this.unlisted.push(TOP);
+    return undefined;
   }
 
   private async obstacleBefore(path: string): Promise<string | undefined> {
@@ -93,14 +94,14 @@ export class Survey {
     return undefined;
   }
 
-  private async list(path: string, children: string[]): Promise<void> {
+  private async list(path: string, children: string[]): Promise<Skip> {
     const names = await this.namesIn(path);
-    if (!names) return this.skip(path, UNREADABLE);
+    if (!names) return UNREADABLE;
     const precious = this.rules.isPrecious(path);
     // An environment that was made in the top folder or in results/ must not take the work with it.
     if (path !== TOP && !(precious && !path.includes('/'))) {
       const reason = await folderProblem(this.folder, path, names, precious);
-      if (reason !== undefined) return this.skip(path, reason);
+      if (reason !== undefined) return reason;
     }
     await this.rules.gitignores?.read(path, names);
     const parts = isEnvironment(names) ? ENVIRONMENT_PARTS : [];
@@ -109,6 +110,7 @@ export class Survey {
       if (parts.includes(name)) this.skip(child, REASONS.environment);
       else children.push(child);
     }
+    return undefined;
   }
 
   private async namesIn(path: string): Promise<string[] | undefined> {
@@ -127,24 +129,25 @@ export class Survey {
     }
   }
 
-  private async visit(path: string): Promise<void> {
+  private async visit(path: string): Promise<Skip> {
     const { ignored, isPrecious, gitignores } = this.rules;
     const precious = isPrecious(path);
-    if (ignored.has(path) || (!precious && isNoise(path))) return this.skip(path, null);
+    if (ignored.has(path) || (!precious && isNoise(path))) return null;
     const problem = nameProblem(path, precious);
-    if (problem !== undefined) return this.skip(path, problem);
+    if (problem !== undefined) return problem;
 
     const stats = await inspect(join(this.folder, path));
-    if (stats === 'absent') return;
-    if (stats === 'unreadable') return this.skip(path, UNREADABLE);
+    if (stats === 'absent') return undefined;
+    if (stats === 'unreadable') return UNREADABLE;
     const reason = gitignores?.reasonToDrop(path, stats);
-    if (reason !== undefined) return this.skip(path, reason);
+    if (reason !== undefined) return reason;
     if (parentsOf(path).length >= MAX_TREE_LEVELS) throw tooDeep(path);
 
+    if (stats.isSymbolicLink()) return this.visitLink(path);
     if (stats.isDirectory()) this.unlisted.push(path);
-    else if (stats.isSymbolicLink()) await this.visitLink(path);
     else if (stats.isFile()) this.visitFile(path, stats);
-    else this.skip(path, 'a pipe, socket or device is not kept');
+    else return 'a pipe, socket or device is not kept';
+    return undefined;
   }
 
   private visitFile(path: string, stats: Stats): void {
@@ -152,11 +155,11 @@ export class Survey {
     this.add(path, { mode, size: stats.size, stamp: stampOf(stats) });
   }
 
-  private async visitLink(path: string): Promise<void> {
+  private async visitLink(path: string): Promise<Skip> {
     const target = await readlink(join(this.folder, path));
     const problem = linkProblem(path, target);
-    if (problem !== undefined) this.skip(path, problem);
-    else this.add(path, { mode: 'symlink', size: Buffer.byteLength(target), target });
+    if (!problem) this.add(path, { mode: 'symlink', size: Buffer.byteLength(target), target });
+    return problem;
   }
 
   private add(path: string, found: Found): void {
@@ -166,7 +169,7 @@ export class Survey {
     checkTreeSize((this.files += 1), (this.bytes += found.size));
   }
 
-  private skip(path: string, reason: string | null): void {
-    this.skipped.set(path, reason);
+  private skip(path: string, reason: Skip): void {
+    if (reason !== undefined) this.skipped.set(path, reason);
   }
 }

@@ -1,11 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { chmod, mkdir, readdir, rename } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { NAME_PATTERN } from '@replab/contracts';
-import type { Lab } from '@replab/host';
+import { INSTANCE, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 
 type Part = 'files' | 'scratch';
+
+const CACHES = 'cache';
+/** A note of who has the parts. It only spares the next session a download. */
+const BORROWER = 'borrower';
+const PATIENCE_MS = 60_000;
 
 /**
  * What a project's sessions on this host leave for each other. A session takes a part away and brings
@@ -15,8 +22,18 @@ type Part = 'files' | 'scratch';
 export class ProjectCache {
   private constructor(private readonly folder: string) {}
 
-  static async of(lab: Lab, { id, name }: Replication): Promise<ProjectCache> {
-    return new ProjectCache(join(await cachesOf(lab), `${name}.${id}`));
+  /** A session's end is recorded before its parts are back, so another runner may have to wait. */
+  static async borrow(
+    lab: Lab,
+    { id, name }: Replication,
+    sessionFolder: string,
+  ): Promise<ProjectCache> {
+    const folder = await lab.home.privateFolder(CACHES, `${name}.${id}`);
+    const note = join(folder, BORROWER);
+    const deadline = performance.now() + PATIENCE_MS;
+    while ((await isBorrowed(lab, note)) && performance.now() < deadline) await setTimeout(100);
+    await writeFile(note, `${INSTANCE} ${sessionFolder}`);
+    return new ProjectCache(folder);
   }
 
   /** Moves a part to `place`, which is an empty folder if there was none. */
@@ -30,11 +47,21 @@ export class ProjectCache {
     await chmod(place, 0o755);
     await rename(place, join(this.folder, part));
   }
+
+  async close(): Promise<void> {
+    await rm(join(this.folder, BORROWER), { force: true });
+  }
+}
+
+async function isBorrowed({ presence }: Lab, note: string): Promise<boolean> {
+  const text = await readFile(note, 'utf8').catch(() => '');
+  const [, instance, sessionFolder = ''] = /^(\S+) (.+)$/s.exec(text) ?? [];
+  return instance !== undefined && existsSync(sessionFolder) && presence.isAlive(instance);
 }
 
 /** Removes the caches of replications that have ended or are not in the log: one's, or all. */
 export async function removeEndedCaches(lab: Lab, only?: string): Promise<void> {
-  const caches = await cachesOf(lab);
+  const caches = await lab.home.privateFolder(CACHES);
   for (const entry of await readdir(caches)) {
     const name = entry.slice(0, entry.lastIndexOf('.'));
     if (only !== undefined && name !== only) continue;
@@ -45,8 +72,4 @@ export async function removeEndedCaches(lab: Lab, only?: string): Promise<void> 
       rename(join(caches, entry), join(bin, 'cache')).catch(() => undefined),
     );
   }
-}
-
-function cachesOf({ home }: Lab): Promise<string> {
-  return home.privateFolder('cache');
 }

@@ -39,7 +39,7 @@ export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Prom
   const { state, role, base } = request;
   const within = (name: string) => join(request.folder, name);
   const [folder, scratch, shelf] = [within('workspace'), within('scratch'), within('shelf')];
-  const cache = await ProjectCache.of(lab, state);
+  const cache = await ProjectCache.borrow(lab, state, request.folder);
   const copy = await timed('layout', async () => {
     await cache.take('files', shelf);
     return WorkingCopy.layOut(lab.bus.blobs, base, folder, shelf).finally(() =>
@@ -56,7 +56,7 @@ export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Prom
       copy.shelve(shelf).then(() => cache.bringBack('files', shelf)),
     ]);
     // The replication may have been cancelled while the cache was away.
-    await removeEndedCaches(lab, state.name).catch(() => undefined);
+    await Promise.allSettled([cache.close(), removeEndedCaches(lab, state.name)]);
   }
   return {
     folder,
