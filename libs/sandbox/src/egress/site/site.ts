@@ -22,19 +22,20 @@ export async function readSite(
   // The environment was set for other programs, and a lab may need none of it.
   async function read<Part>(
     reader: (settings: Settings['sandbox'], env: NodeJS.ProcessEnv) => Part | Promise<Part>,
+    bare: NodeJS.ProcessEnv = {},
   ): Promise<Part> {
     try {
       return await reader(settings, env);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       ignored.push(error);
-      return reader(settings, {});
+      return reader(settings, bare);
     }
   }
   return {
     proxies: await read(readProxies),
     mirrors: await read(readMirrors),
-    certificates: await read(readCertificates),
+    certificates: await read(readCertificates, { HOME: env['HOME'] }),
     ignored,
   };
 }
