@@ -9,6 +9,7 @@ import {
   Refusal,
   type Settings,
 } from '@replab/contracts';
+import type { SandboxOptions } from '@replab/sandbox';
 import { digestOf } from '@replab/workspace';
 
 /** The folder in which a lab keeps its settings, its projects and its own files. */
@@ -46,6 +47,14 @@ export class Home {
         { cause },
       );
     }
+  }
+
+  async sandboxOptions({ sandbox }: Settings, env: NodeJS.ProcessEnv): Promise<SandboxOptions> {
+    const [scratch, images] = [
+      await this.privateFolder('sandboxes'),
+      await this.privateFolder('images'),
+    ];
+    return { settings: sandbox, lab: this.tag, scratch, images, env };
   }
 
   async settings(): Promise<Settings> {

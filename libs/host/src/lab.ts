@@ -88,13 +88,7 @@ export class Lab {
 
   private async openSandbox(): Promise<Sandbox> {
     const { openSandbox } = await import('@replab/sandbox');
-    const sandbox = await openSandbox({
-      settings: this.settings.sandbox,
-      lab: this.home.tag,
-      scratch: await this.home.privateFolder('sandboxes'),
-      images: await this.home.privateFolder('images'),
-      env: this.env,
-    });
+    const sandbox = await openSandbox(await this.home.sandboxOptions(this.settings, this.env));
     await sandbox.sweep((owner) => this.presence.isAlive(owner));
     for (const left of await this.leftFolders('work')) await left.takeOver();
     return sandbox;

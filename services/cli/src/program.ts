@@ -5,6 +5,7 @@ import { budget } from './commands/budget.ts';
 import { cancel } from './commands/cancel.ts';
 import { comment } from './commands/comment.ts';
 import { demo } from './commands/demo.ts';
+import { doctor } from './commands/doctor.ts';
 import { down } from './commands/down.ts';
 import { events } from './commands/events.ts';
 import { image } from './commands/image.ts';
@@ -25,7 +26,7 @@ import { QUOTE_WORDS } from './options.ts';
 const GROUPS = {
   'Replicate a paper:': [demo, init, run, status, logs],
   'Steer it:': [approve, reject, comment, budget, pause, resume, cancel],
-  'Look after the lab:': [list, events, rebuild, up, down, service, image],
+  'Look after the lab:': [doctor, image, list, events, rebuild, up, down, service],
 };
 
 export function buildProgram(context: Context): Command {
