@@ -24,7 +24,9 @@ export function newLab({ settings = NO_PDFS, env = {}, twists = {} } = {}) {
   });
   const home = join(desk, 'my lab é');
   const folder = join(home, 'projects', 'study');
-  const variables = { PATH: process.env.PATH, HOME: desk, REPLAB_HOME: home, ...env };
+  // An engine of the machine's is none of a test's business.
+  const engines = { DOCKER_HOST: `unix://${desk}/none`, CONTAINER_HOST: `unix://${desk}/none` };
+  const variables = { PATH: process.env.PATH, HOME: desk, REPLAB_HOME: home, ...engines, ...env };
   const started = [];
 
   function start(words, { cwd = desk, env: more = {}, program = REPLAB } = {}) {

@@ -77,7 +77,7 @@ export async function checkNetwork(
 
 function enforcement(limit: Limit): Finding {
   return limit.enforced
-    ? ok(`${limit.value} (${limit.how})`)
+    ? ok(`${limit.value}: ${limit.how}`)
     : { status: 'warning', found: `${limit.value}, which is not enforced`, fix: limit.remedy };
 }
 
