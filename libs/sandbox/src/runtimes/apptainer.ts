@@ -16,7 +16,7 @@ import { hostNetworkMounts } from './host-system.ts';
 import { tryOut, type Site } from './trial.ts';
 import { namespaceRemedy } from './user-namespaces.ts';
 
-/** A .sif file is unpacked for each run where it cannot be mounted. */
+/** Long enough to unpack a large image. */
 const INSPECT_TIMEOUT_MS = 15 * 60_000;
 /** Where `--nv` puts the driver. */
 const DRIVER_FOLDER = '/.singularity.d/libs';
@@ -32,10 +32,13 @@ export async function openApptainer(
   image: ApptainerImage,
 ): Promise<Runtime> {
   const remedy = `Check that \`${program} exec IMAGE true\` works. ${await namespaceRemedy()}`;
-  const seen = await inspect(site, program, image.root).catch((error: unknown) => {
-    const said = (error as { stderr?: string }).stderr?.trim() || explain(error);
-    throw new Refusal('machine-lacks', `Apptainer cannot run ${image.root}. ${said}`, remedy);
-  });
+  const seen = await inspect(site, program, [image.root])
+    // Where FUSE is withheld, a .sif file cannot be mounted, but can be unpacked for each run.
+    .catch(() => inspect(site, program, ['--unsquash', image.root]))
+    .catch((error: unknown) => {
+      const said = (error as { stderr?: string }).stderr?.trim() || explain(error);
+      throw new Refusal('machine-lacks', `Apptainer cannot run ${image.root}. ${said}`, remedy);
+    });
   const fence = await chooseFence(site.limits, { ...site, ownUsers: seen.ownUsers });
 
   const runtime: Runtime = {
@@ -46,7 +49,7 @@ export async function openApptainer(
     sharesHostNetwork: true,
     enforcement: fence,
     async execute(launch) {
-      const exec = [program, ...isolation(), ...(await options(launch)), image.root];
+      const exec = [program, ...isolation(), ...(await options(launch)), ...seen.source];
       const env = ownVariables(site, program, launch.folder);
       return runAsChild({ ...tethered(exec), env }, fence, withGpus(launch));
     },
@@ -119,15 +122,15 @@ function ownVariables({ env }: Site, program: string, folder: string): NodeJS.Pr
 }
 
 /** The image's variables, and whether this Apptainer makes a user namespace; a setuid one does not. */
-async function inspect(site: Site, program: string, root: string) {
+async function inspect(site: Site, program: string, source: readonly string[]) {
   const folder = await makeRunFolder(site.scratch, '');
   const script = String.raw`read -r _ _ users < /proc/self/uid_map; printf '%s\0' "$users"; exec /usr/bin/env -0`;
   const { stdout } = await promisify(execFile)(
     program,
-    [...isolation(), '--pwd', '/', root, '/bin/sh', '-c', script],
+    [...isolation(), '--pwd', '/', ...source, '/bin/sh', '-c', script],
     { env: ownVariables(site, program, folder), cwd: '/', timeout: INSPECT_TIMEOUT_MS },
   ).finally(() => removeRunFolder(folder));
   const [users, ...entries] = stdout.split('\0');
   const env = parseVariables(entries.filter((entry) => !NOT_THE_IMAGES.test(entry)));
-  return { env, ownUsers: users === '1' };
+  return { source, env, ownUsers: users === '1' };
 }
