@@ -76,7 +76,7 @@ inRuntime('apptainer', ({ open }) => {
   test('it runs a folder or a .sif file, with the variables that the image sets', async () => {
     const HOME = folderWith();
     const root = await assembleImage(join(HOME, 'root'));
-    writeFiles(root, { '.singularity.d/env/80-own.sh': 'export OWN="a b" PATH=/own:$PATH\n' });
+    writeFiles(root, { '.singularity.d/env/80-own.sh': 'export OWN="a b" PATH=/own:/usr/bin\n' });
     for (const name of ['dev', 'proc']) fs.mkdirSync(join(root, name));
     const env = { PATH: process.env.PATH, HOME, APPTAINER_CONFIGDIR: HOME };
     execFileSync(apptainer(), ['--silent', 'build', `${HOME}/my.sif`, root], {

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -114,7 +114,8 @@ function withGpus(launch: Launch): Launch {
 /** None of the user's, since APPTAINER_BIND and the like, which clusters set, would open the sandbox. */
 function ownVariables({ env }: Site, program: string, folder: string): NodeJS.ProcessEnv {
   return {
-    PATH: `${dirname(program)}:${env['PATH'] ?? SYSTEM_PATH}`,
+    // Its helpers, such as squashfuse, may lie beside it.
+    PATH: `${dirname(realpathSync(program))}:${env['PATH'] ?? SYSTEM_PATH}`,
     TMPDIR: folder,
     APPTAINER_CONFIGDIR: join(folder, 'apptainer'),
     SINGULARITY_CONFIGDIR: join(folder, 'apptainer'),
