@@ -87,7 +87,7 @@ async function chooseRuntime(site: Site, { settings, images }: SandboxOptions): 
     docker: () => openEngine(site, 'docker', settings.image),
     podman: () => openEngine(site, 'podman', settings.image),
     bubblewrap: () => openBubblewrap(site, unpacked),
-    async apptainer() {
+    apptainer: async () => {
       const program = await findApptainer(site.env);
       return openApptainer(
         site,
