@@ -51,3 +51,10 @@ it.each([
   expect(refusal.code).toBe('bad-settings');
   expect(refusal.message).toContain(words);
 });
+
+it('prices the cache as input where no rate is given for it', () => {
+  const { prices } = parseSettings(
+    Buffer.from('[prices.m]\ninput = 2\noutput = 8\ncache_read = 1'),
+  );
+  expect(prices).toEqual({ m: { input: 2, output: 8, cache_write: 2, cache_read: 1 } });
+});

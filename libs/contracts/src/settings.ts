@@ -8,12 +8,18 @@ import { parseToml } from './toml.ts';
 import { describeIssues } from './validation.ts';
 
 /** US dollars for a million tokens. */
-const Price = z.strictObject({
+const Rates = z.strictObject({
   input: z.number().nonnegative(),
   output: z.number().nonnegative(),
-  cache_write: z.number().nonnegative(),
-  cache_read: z.number().nonnegative(),
+  cache_write: z.number().nonnegative().optional(),
+  cache_read: z.number().nonnegative().optional(),
 });
+const Price = Rates.transform(({ input, output, cache_write = input, cache_read = input }) => ({
+  input,
+  output,
+  cache_write,
+  cache_read,
+}));
 export type Price = z.infer<typeof Price>;
 
 const RoleSettings = z.strictObject({
@@ -71,7 +77,7 @@ const Settings = z.strictObject({
 });
 export type Settings = z.infer<typeof Settings>;
 
-const KNOWN_KEYS = [Settings, Price, RoleSettings, ...Object.values(TABLES)]
+const KNOWN_KEYS = [Settings, Rates, RoleSettings, ...Object.values(TABLES)]
   .flatMap((table) => Object.keys(table.shape))
   .concat(NESTED_NETWORK_KEYS);
 
