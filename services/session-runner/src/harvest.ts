@@ -87,7 +87,13 @@ export async function harvest(
     }
   }
 
-  const kept = { tree, claims, dropped: captured?.dropped ?? [] };
+  const kept = {
+    tree,
+    claims,
+    dropped: captured?.dropped ?? [
+      { path: '.', reason: oneLine(`nothing was kept. ${faults[0] ?? ''}`, 500) },
+    ],
+  };
   return reported && faults.length === 0
     ? { ...kept, ...reported }
     : { ...kept, outcome: 'invalid', summary: oneLine(faults.join(' '), MAX_REASONS_LENGTH) };
