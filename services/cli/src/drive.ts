@@ -31,7 +31,7 @@ export async function drive(
   const log = openLog(await serviceLogFile(lab.home));
   const onError = (error: unknown) => context.notice(`${explain(error)} The lab will try again.`);
   const understudy = new Understudy({ lab, log, only: name, onError }, replication);
-  const isCovered = await understudy.check();
+  const isCovered = await understudy.check(context.notice);
 
   const request = { type: 'run.requested', data: { max_sessions: maxSessions ?? null } } as const;
   const { number } = await lab.store.change(name, { actor: localHuman() }, ({ end }) =>

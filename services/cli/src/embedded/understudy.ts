@@ -20,13 +20,16 @@ export class Understudy {
   ) {}
 
   /** Whether no service is missing. Refuses if the runner is, and this machine could not be one. */
-  async check(): Promise<boolean> {
+  async check(warn: (warning: string) => void): Promise<boolean> {
     const { lab } = this.hosting;
     const missing = await this.missing();
     if (missing.includes(runner)) {
       this.checkAgents();
       new Secrets(this.replication.secrets ?? [], lab.env).grant();
-      await lab.sandbox();
+      const loose = (await lab.sandbox()).limits.filter(({ enforced }) => !enforced);
+      const names = loose.map(({ name }) => name).join(' and ');
+      if (names)
+        warn(`This machine cannot limit a sandbox's ${names}. \`replab doctor\` says why.`);
     }
     return missing.length === 0;
   }
