@@ -104,6 +104,7 @@ export class Repository {
   async resetIndex({ afresh }: { afresh: boolean }): Promise<void> {
     await this.git('read-tree', ...(afresh ? [] : ['--reset', '-i']), MAIN);
     await this.overlookStateFile(true);
+    await this.refreshIndex();
   }
 
   /** While the state file is ahead of the last commit, git is told not to look at it. */
@@ -136,6 +137,7 @@ export class Repository {
 
   /** The files that differ from the lab's last commit, or that it lacks, staged or committed or not. */
   async editedPaths(): Promise<string[]> {
+    await this.refreshIndex();
     const changed = await this.paths('diff', '--name-only', '-z', '--no-renames', LOG_REF, '--');
     const added = await this.paths('ls-files', '-z', '--others', '--exclude-standard');
     // The Assistant's .gitignore has no say over the plan.
@@ -150,6 +152,11 @@ export class Repository {
       `git failed in ${this.folder}: ${oneLine(said.trim().split('\n')[0] ?? '', 300)}`,
       'If no other git is at work there and the disk has room, move the folder away and run `replab rebuild`.',
     );
+  }
+
+  /** This streams each file that git has yet to look at, which `git diff` would hold in memory. */
+  private async refreshIndex(): Promise<void> {
+    await this.git('update-index', '-q', '--refresh').catch(() => undefined);
   }
 
   /** Empty if there is no such ref. */
