@@ -35,7 +35,7 @@ export interface CaptureOptions {
   readonly gitignore?: boolean | undefined;
   /** A file that still has its stamp from here is as `base` has it, and is not read. */
   readonly stamps?: ReadonlyMap<string, Stamp> | undefined;
-  /** Hears of each regular file that the new tree holds just as it lies in the folder. */
+  /** Hears of each regular file that was read, and that the new tree holds as it lies in the folder. */
   readonly onKept?: ((path: string, entry: TreeEntry, stamp: Stamp) => void) | undefined;
 }
 
@@ -91,16 +91,18 @@ export async function capture(
     all.reduce((bytes, { size }) => bytes + size, 0),
   );
 
+  const touched = [...found].filter(
+    ([path, file]) => !('stamp' in file && file.stamp === options.stamps?.get(path)),
+  );
   const intake = new Intake(blobs, base);
   /** The file's entry, or the reason to drop it. */
   const take = async (path: string, file: Found): Promise<TreeEntry | string> => {
     const [old, place] = [base.get(path), join(folder, path)];
-    if (old && 'stamp' in file && file.stamp === options.stamps?.get(path)) return old;
     const objection = objectionTo(path);
     if (objection === undefined) return (await intake.store(place, file)) ?? UNREADABLE;
     return old?.size === file.size && sameEntry(old, await identify(place, file)) ? old : objection;
   };
-  await forEachFile(found, async (path, file) => {
+  await forEachFile(touched, async (path, file) => {
     const entry = await take(path, file).catch((error: unknown) => {
       if (!isRefusal(error, 'holds-secret')) throw error;
       return error.message;

@@ -1,5 +1,5 @@
-import { constants, type Stats } from 'node:fs';
-import { lstat, open, type FileHandle } from 'node:fs/promises';
+import { constants, lstatSync, type Stats } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorCode, isTreePath, parentsOf } from '@replab/contracts';
 import { fileTooLarge } from './store.ts';
@@ -13,9 +13,9 @@ export function isContentFault(error: unknown): boolean {
 }
 
 /** What stands at a path, with a link seen as a link. */
-export async function inspect(path: string): Promise<Stats | 'absent' | 'unreadable'> {
+export function inspect(path: string): Stats | 'absent' | 'unreadable' {
   try {
-    return await lstat(path);
+    return lstatSync(path);
   } catch (error) {
     if (!isContentFault(error)) throw error;
     return ABSENT.includes(errorCode(error) ?? '') ? 'absent' : 'unreadable';
@@ -64,7 +64,7 @@ export async function readUntrusted(
 ): Promise<Uint8Array | undefined> {
   if (!isTreePath(relativePath)) return undefined;
   for (const path of [...parentsOf(relativePath), relativePath]) {
-    const found = await inspect(join(folder, path));
+    const found = inspect(join(folder, path));
     if (typeof found === 'string') return undefined;
     if (!(path === relativePath ? found.isFile() : found.isDirectory())) return undefined;
   }

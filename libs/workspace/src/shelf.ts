@@ -1,8 +1,9 @@
-import { constants, readFileSync } from 'node:fs';
-import { chmod, copyFile, lstat, lutimes, mkdir, readdir, rename, rm } from 'node:fs/promises';
+import * as fs from 'node:fs';
+import { copyFile, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Digest, TreeEntry } from '@replab/contracts';
 import { permissionsOf } from './checkout.ts';
+import { MAX_BUFFERED_BYTES } from './transfer.ts';
 
 /** `fresh` is as the lab wrote it. `used` has the right bytes, and whatever else a sandbox gave it. */
 export type Condition = 'fresh' | 'used';
@@ -20,7 +21,7 @@ export class Shelf {
   /** Any folder will do, or none: what does not look right is passed over. */
   static async open(place: string): Promise<Shelf> {
     // Nothing here is synced, so after a power cut a file of the right size may hold zeros.
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+    const boot = fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
     const shelf = new Shelf(join(place, boot));
     await mkdir(shelf.folder, { recursive: true });
     for (const name of await readdir(shelf.folder)) {
@@ -32,8 +33,12 @@ export class Shelf {
     return shelf;
   }
 
-  async add(path: string, digest: Digest, condition: Condition): Promise<void> {
-    await rename(path, join(this.folder, `${digest}.${this.added++}.${condition}`));
+  add(path: string, digest: Digest, condition: Condition): void {
+    try {
+      fs.renameSync(path, join(this.folder, `${digest}.${this.added++}.${condition}`));
+    } catch {
+      // The sandbox may have made the file's folder read-only. The file is then downloaded again.
+    }
   }
 
   /** Puts the entry's file at `destination` as if it were new. False if there is none to put. */
@@ -42,11 +47,11 @@ export class Shelf {
     if (name === undefined) return false;
     const source = join(this.folder, name);
     try {
-      const found = await lstat(source);
+      const found = fs.lstatSync(source);
       if (!found.isFile() || found.size !== entry.size) return false;
-      if (name.endsWith('.fresh')) await rename(source, destination);
-      else await copyAnew(source, destination);
-      await makeLikeNew(destination, entry);
+      if (name.endsWith('.fresh')) fs.renameSync(source, destination);
+      else await copyAnew(source, destination, entry);
+      makeLikeNew(destination, entry);
       return true;
     } catch {
       await rm(destination, { force: true });
@@ -56,13 +61,19 @@ export class Shelf {
 }
 
 /** A copy has no extended attribute or hard link of its source's, and is a clone where it can be. */
-export async function copyAnew(source: string, destination: string): Promise<void> {
-  await copyFile(source, destination, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+export async function copyAnew(
+  source: string,
+  destination: string,
+  { size }: TreeEntry,
+): Promise<void> {
+  const how = fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE;
+  if (size > MAX_BUFFERED_BYTES) await copyFile(source, destination, how);
+  else fs.copyFileSync(source, destination, how);
 }
 
 /** The time of access would tell what the session before had read. */
-export async function makeLikeNew(path: string, entry: TreeEntry): Promise<void> {
+export function makeLikeNew(path: string, entry: TreeEntry): void {
   const now = new Date();
-  await chmod(path, permissionsOf(entry));
-  await lutimes(path, now, now);
+  fs.chmodSync(path, permissionsOf(entry));
+  fs.lutimesSync(path, now, now);
 }

@@ -1,5 +1,5 @@
-import { constants, type Stats } from 'node:fs';
-import { access, opendir, readlink, stat } from 'node:fs/promises';
+import { constants, readlinkSync, type Stats } from 'node:fs';
+import { access, opendir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isTreePath, parentsOf } from '@replab/contracts';
 import {
@@ -66,27 +66,27 @@ export class Survey {
     // A missing folder is the caller's mistake, and must not pass for an empty one.
     if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder.`);
     const survey = new Survey(folder, rules);
-    for (const path of paths) survey.skip(path, await survey.start(path));
+    for (const path of paths) survey.skip(path, survey.start(path));
     while (survey.unlisted.length > 0) {
       const children: string[] = [];
       await forEachBounded(survey.unlisted.splice(0), async (path) =>
         survey.skip(path, await survey.list(path, children)),
       );
-      await forEachBounded(children, async (path) => survey.skip(path, await survey.visit(path)));
+      await forEachBounded(children, (path) => survey.skip(path, survey.visit(path)));
     }
     return survey;
   }
 
-  private async start(path: string): Promise<Skip> {
-    if (path !== TOP) return (await this.obstacleBefore(path)) ?? this.visit(path);
+  private start(path: string): Skip {
+    if (path !== TOP) return this.obstacleBefore(path) ?? this.visit(path);
     this.unlisted.push(TOP);
     return undefined;
   }
 
-  private async obstacleBefore(path: string): Promise<string | undefined> {
+  private obstacleBefore(path: string): string | undefined {
     if (!isTreePath(path)) return 'it is not a usable path inside the folder';
     for (const parent of parentsOf(path)) {
-      const stats = await inspect(join(this.folder, parent));
+      const stats = inspect(join(this.folder, parent));
       if (stats === 'absent') break;
       if (stats === 'unreadable') return UNREADABLE;
       if (stats.isSymbolicLink()) return 'it lies behind a symbolic link';
@@ -129,14 +129,14 @@ export class Survey {
     }
   }
 
-  private async visit(path: string): Promise<Skip> {
+  private visit(path: string): Skip {
     const { ignored, isPrecious, gitignores } = this.rules;
     const precious = isPrecious(path);
     if (ignored.has(path) || (!precious && isNoise(path))) return null;
     const problem = nameProblem(path, precious);
     if (problem !== undefined) return problem;
 
-    const stats = await inspect(join(this.folder, path));
+    const stats = inspect(join(this.folder, path));
     if (stats === 'absent') return undefined;
     if (stats === 'unreadable') return UNREADABLE;
     const reason = gitignores?.reasonToDrop(path, stats);
@@ -155,8 +155,8 @@ export class Survey {
     this.add(path, { mode, size: stats.size, stamp: stampOf(stats) });
   }
 
-  private async visitLink(path: string): Promise<Skip> {
-    const target = await readlink(join(this.folder, path));
+  private visitLink(path: string): Skip {
+    const target = readlinkSync(join(this.folder, path));
     const problem = linkProblem(path, target);
     if (!problem) this.add(path, { mode: 'symlink', size: Buffer.byteLength(target), target });
     return problem;

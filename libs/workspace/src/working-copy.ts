@@ -1,4 +1,4 @@
-import { lstat } from 'node:fs/promises';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Blobs, Digest, Tree } from '@replab/contracts';
 import { capture, type Capture, type CaptureOptions } from './capture.ts';
@@ -38,11 +38,11 @@ export class WorkingCopy {
     await checkout(blobs, base, folder, async (path, entry, destination) => {
       if (!(await shelf.take(entry, destination))) {
         const twin = placed.get(entry.digest);
-        await (twin ? copyAnew(twin, destination) : download(blobs, entry, destination));
-        await makeLikeNew(destination, entry);
+        await (twin ? copyAnew(twin, destination, entry) : download(blobs, entry, destination));
+        makeLikeNew(destination, entry);
       }
       placed.set(entry.digest, destination);
-      const stats = await lstat(destination);
+      const stats = lstatSync(destination);
       newestCtimeMs = Math.max(newestCtimeMs, stats.ctimeMs);
       copy.stamps.set(path, stampOf(stats));
     });
@@ -55,9 +55,8 @@ export class WorkingCopy {
     const { base, stamps } = this;
     return capture(blobs, this.folder, {
       ...{ ...options, base, stamps },
-      onKept: (path, { digest }, stamp) => {
-        if (stamp !== stamps.get(path)) this.known.set(path, { digest, stamp, condition: 'used' });
-      },
+      onKept: (path, { digest }, stamp) =>
+        this.known.set(path, { digest, stamp, condition: 'used' }),
     });
   }
 
@@ -67,14 +66,11 @@ export class WorkingCopy {
    */
   async shelve(shelfFolder: string): Promise<void> {
     const shelf = await Shelf.open(shelfFolder);
-    await forEachBounded(new Set([...this.stamps.keys(), ...this.known.keys()]), async (path) => {
+    await forEachBounded(new Set([...this.stamps.keys(), ...this.known.keys()]), (path) => {
       const known = this.known.get(path) ?? this.asLaidOut(path);
-      const found = await inspect(join(this.folder, path));
+      const found = inspect(join(this.folder, path));
       if (typeof found === 'string' || stampOf(found) !== known?.stamp) return;
-      // The sandbox may have made the file's folder read-only. The file is then downloaded again.
-      await shelf
-        .add(join(this.folder, path), known.digest, known.condition)
-        .catch(() => undefined);
+      shelf.add(join(this.folder, path), known.digest, known.condition);
     });
   }
 

@@ -1,6 +1,7 @@
 import { channel } from 'node:diagnostics_channel';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Blobs, Role, Tree } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
@@ -36,6 +37,7 @@ export interface WorkspaceRequest {
 }
 
 export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Promise<Workspace> {
+  collectGarbageEarly();
   const { state, role, base } = request;
   const within = (name: string) => join(request.folder, name);
   const [folder, scratch, shelf] = [within('workspace'), within('scratch'), within('shelf')];
@@ -74,7 +76,16 @@ export function snapshotLeftBehind(
   base: Tree,
   accept: CaptureOptions['accept'],
 ): Promise<Capture> {
+  collectGarbageEarly();
   return capture(blobs, join(sessionFolder, 'workspace'), { base, accept, gitignore: true });
+}
+
+/**
+ * Moving files makes much garbage, and where memory is plenty V8 lets the heap grow to four times
+ * what is in use before it collects any. A runner shares its host with the sessions.
+ */
+function collectGarbageEarly(): void {
+  setFlagsFromString('--heap-growing-percent=25');
 }
 
 async function timed<Value>(part: string, work: () => Promise<Value>): Promise<Value> {
