@@ -62,7 +62,7 @@ export class ProjectFolder {
       if (onMain) {
         state = await this.comments.takeIn(state);
         progress = await this.catchUp(state, progress);
-        await this.showStateFile(state);
+        await this.showStateFile(state, progress !== recorded);
       } else {
         await this.repository.releaseStateFile();
         this.tell(
@@ -166,13 +166,14 @@ export class ProjectFolder {
   }
 
   /** The state projector's, unless the last commit holds one that is as new. */
-  private async showStateFile(state: Replication): Promise<void> {
+  private async showStateFile(state: Replication, indexIsNew: boolean): Promise<void> {
     const { blobs, liveStates } = this.lab.bus;
     const last = lastCommit(state);
     const live = await liveStates.get(state.name);
     const isAhead = live !== undefined && live.number > last.number;
     const content = isAhead ? encodeText(live.toml) : await blobs.get(last.state);
-    if (await this.files.hasStateFile(content)) return;
+    // The file may have been live with these very bytes before their commit came.
+    if (!indexIsNew && (await this.files.hasStateFile(content))) return;
     // In this order, `git status` is clean at every moment.
     if (isAhead) await this.repository.overlookStateFile(true);
     await this.files.writeStateFile(content);
