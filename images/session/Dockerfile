@@ -3,7 +3,7 @@
 # the base, the steps and the PATH from this file and runs the same scripts.
 ARG BASE=ubuntu:24.04
 FROM ${BASE} AS build
-USER root
+USER 0:0
 
 # The pattern matches nothing unless the site has certificates of its own.
 COPY run site-ca.pe[m] /recipe/

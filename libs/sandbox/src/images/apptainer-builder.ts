@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { cp, rm } from 'node:fs/promises';
+import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { measureFolder, pack, unpack } from './archives.ts';
 import type { Build, Builder } from './builder.ts';
@@ -21,6 +20,7 @@ export function apptainerBuilder(program: string, hostEnv: NodeJS.ProcessEnv): B
     async build(build) {
       const { recipe, root, log } = build;
       await layBase(program, env, build);
+      await makeMountPoints(root);
       await cp(recipe.folder, join(root, 'recipe'), { recursive: true });
       for (const { name, title } of recipe.steps) {
         log.step(title);
@@ -49,6 +49,17 @@ async function layBase(program: string, env: NodeJS.ProcessEnv, build: Build): P
   await unpack(archive, build.root, build);
 }
 
+/** Apptainer does not make them in an image that it may write to. */
+async function makeMountPoints(root: string): Promise<void> {
+  for (const name of ['dev', 'etc', 'proc', 'sys'])
+    await mkdir(join(root, name), { recursive: true });
+  for (const name of ['etc/hosts', 'etc/resolv.conf']) {
+    // It may be a link, which would lead out of the image.
+    await rm(join(root, name), { force: true });
+    await writeFile(join(root, name), '');
+  }
+}
+
 function runStep(program: string, env: NodeJS.ProcessEnv, build: Build, name: string) {
   // As variables, not arguments, so that `ps` shows other users no password.
   const prefix = `${basename(program).toUpperCase()}ENV_`;
@@ -58,7 +69,7 @@ function runStep(program: string, env: NodeJS.ProcessEnv, build: Build, name: st
     ...['--writable', '--cleanenv', '--no-eval', '--pid', '--pwd', '/'],
     ...['--no-mount', 'home,cwd,tmp,bind-paths,hostfs'],
     // A site's proxy may be known only there.
-    ...(existsSync(join(build.root, 'etc/hosts')) ? ['--bind', '/etc/hosts:/etc/hosts:ro'] : []),
+    ...['--bind', '/etc/hosts:/etc/hosts:ro'],
   ];
   return runProgram(
     program,

@@ -18,9 +18,9 @@ export function unpack(
   watch: Watch,
 ): Promise<void> {
   const words = ['--extract', '--directory', folder, '--no-same-owner', ...NO_DEVICES];
-  return typeof archive === 'string'
-    ? tar([...words, '--file', archive], watch)
-    : tar([...words, '--file', '-'], watch, { input: archive });
+  if (typeof archive === 'string') return tar([...words, '--file', archive], watch);
+  // tar would otherwise stop at the archive's end mark, before the stream has ended.
+  return tar([...words, '--ignore-zeros', '--file', '-'], watch, { input: archive });
 }
 
 /** The digest of a folder's names, permissions and contents, whoever made it and whenever. */

@@ -45,7 +45,7 @@ export async function buildImage(request: ImageRequest): Promise<BuiltImage> {
     throw new Refusal(
       'bad-usage',
       `${JSON.stringify(settings.image)} cannot be an image's name.`,
-      'Use up to 128 small letters, digits, dots and dashes, as in "replab-session:latest".',
+      'Give --tag up to 128 small letters, digits, dots and dashes, as in "replab-session:latest".',
     );
   }
   const recipe = await readRecipe(request.recipe);

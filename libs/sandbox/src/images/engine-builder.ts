@@ -62,6 +62,7 @@ async function buildDockerfile(client: Docker, build: Build, base: string): Prom
   await follow(messages, (line) => {
     const step = recipe.steps.find(({ name }) => name === stepIn(line));
     if (step) log.step(step.title);
+    else if (/\bstep \S+ ?: COPY --from=/i.test(line)) log.step('Packing');
     else log.line(line);
   });
 }
