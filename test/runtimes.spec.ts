@@ -63,8 +63,7 @@ async function replicateIn(runtime) {
   onTestFinished(() => engine.stop());
 
   const lab = newLab({
-    settings: `[sandbox]\nruntime = "${runtime}"\nimage = "${engine.image}"
-      [documents]\npdf = false\n[roles.reviewer]\nagent = "claude-code"`,
+    settings: `[sandbox]\nruntime = "${runtime}"\nimage = "${engine.image}"\n[documents]\npdf = false\n`,
     env: {
       ...engine.env,
       ANTHROPIC_API_KEY: upstream.key,
@@ -74,7 +73,7 @@ async function replicateIn(runtime) {
     twists,
   });
   writeFiles(lab.home, { 'lab/images': { link: images } });
-  await lab.init('--involvement', 'autonomous');
+  await lab.init('--involvement', 'autonomous', '--agent', 'reviewer=claude-code');
   return { lab, upstream, status: await lab.json('run') };
 }
 
@@ -101,7 +100,9 @@ for (const runtime of RUNTIMES) {
       for (const path of [...Object.keys(PLANTED), 'CLAUDE.md']) {
         expect(seen('peer-review', 'files')).toContain(`./${path}\n`);
       }
-      expect(JSON.stringify(upstream.requests)).not.toContain('planted-memory');
+      const toldTheModel = JSON.stringify(upstream.requests);
+      expect(toldTheModel).toContain('sh /tmp/agent');
+      expect(toldTheModel).not.toContain('planted-memory');
       const started = await lab.events('--type', 'session.started');
       const sandbox = { runtime, image: expect.stringMatching(/^sha256:/) };
       expect(started.map(({ data }) => data.sandbox)).toEqual(Array(6).fill(sandbox));
