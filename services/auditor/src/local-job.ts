@@ -41,7 +41,7 @@ export async function runLocalJob(lab: Lab, assignment: Assignment, job: Job): P
     state: run.timedOut ? 'TIMEOUT' : run.failure ? 'FAILED' : 'COMPLETED',
     exit_code: run.exitCode,
     seconds: bench.seconds,
-    gpu_hours: 0,
+    gpu_hours: ((await lab.sandbox()).gpus * bench.seconds) / 3600,
     hosts: bench.hosts,
     log_tail: tail(log, LOG_TAIL_LENGTH),
     missing: [...dropped, ...unwritten],
