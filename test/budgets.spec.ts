@@ -50,7 +50,6 @@ describe('an agent that loops on the model under a budget of 10,000 tokens', () 
   });
 
   it('is still stopped within one request after its runner is killed and restarted', async () => {
-    let run;
     const { upstream, env } = await model(async () => {
       if (upstream.requests.length !== 6) return LONG_REPLY;
       run.child.kill('SIGKILL');
@@ -58,7 +57,7 @@ describe('an agent that loops on the model under a budget of 10,000 tokens', () 
     });
     const lab = newLab({ env, twists: { 'execute:*': LOOP } });
     await lab.init('--involvement', 'autonomous', '--token-budget', '10,000');
-    run = lab.start(['run']);
+    const run = lab.start(['run']);
     await run.ended;
     const perRequest = upstream.tokensServed() / 5;
 

@@ -18,7 +18,7 @@ export interface LeftFolder {
   /** False if the machine has restarted since, so that files may not have reached the disk. */
   readonly isSound: boolean;
   /** Lends the folder and then removes it, unless another process has taken it first. */
-  takeOver(use?: (folder: string) => Promise<void>): Promise<void>;
+  readonly takeOver: (use?: (folder: string) => Promise<void>) => Promise<void>;
 }
 
 /** What the services and commands in one process share. */

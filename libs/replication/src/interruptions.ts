@@ -84,12 +84,10 @@ export function maySalvage(state: Replication, start: number): boolean {
 }
 
 /** The outage that the lab is waiting out, if it is. */
-export function outageOf(state: Replication): (Interruption & { until: string }) | undefined {
+export function outageOf(state: Replication): Interruption | undefined {
   const { interruption, work, checkpoint, end } = state;
   if (interruption?.cause !== 'outage' || !interruption.waitMs) return undefined;
-  if (work || checkpoint || end) return undefined;
-  const until = new Date(Date.parse(interruption.time) + interruption.waitMs).toISOString();
-  return { ...interruption, until };
+  return (work ?? checkpoint ?? end) ? undefined : interruption;
 }
 
 /** A human who says "go on" need not sit out the rest of an outage's wait. */

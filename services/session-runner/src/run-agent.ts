@@ -63,7 +63,7 @@ export async function runAgent(
   const heard: Heard = { stderr: '' };
   let toldAt = -Infinity;
   const onLine = {
-    stdout(line: string) {
+    stdout: (line: string) => {
       const sign = driver.read(line);
       if (sign.activity && performance.now() - toldAt > ACTIVITY_EVERY_MS) {
         activity.tell(state.name, sign.activity);
@@ -73,7 +73,7 @@ export async function runAgent(
       heard.ended ??= sign.ended;
       watchdog.sawResult();
     },
-    stderr(line: string) {
+    stderr: (line: string) => {
       heard.stderr = `${heard.stderr} ${line}`.slice(-LAST_WORDS_LENGTH);
     },
   };

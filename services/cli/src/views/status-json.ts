@@ -12,6 +12,7 @@ import {
   type Replication,
 } from '@replab/replication';
 import type { Situation } from '../situation.ts';
+import { retryTime } from './timeline.ts';
 
 /** A replication as `list --json` gives it. */
 export function summaryJson(state: Replication, path: string) {
@@ -35,7 +36,7 @@ export function statusJson({ state, path, claims, attended }: Situation) {
   return {
     ...summaryJson(state, path),
     reason: (state.end ?? state.pause ?? state.checkpoint)?.reason || (outage?.detail ?? null),
-    retry_at: outage?.until ?? null,
+    retry_at: outage ? retryTime(outage) : null,
     event: state.number,
     scope: state.scope,
     agent: agentName(state),

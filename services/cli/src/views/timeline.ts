@@ -4,7 +4,7 @@ import {
   type PathProblem,
   type ReplicationEvent,
 } from '@replab/contracts';
-import { narrate } from '@replab/replication';
+import { narrate, type Interruption } from '@replab/replication';
 import type { Entry } from '@replab/replication-store';
 import type { Output } from '../terminal.ts';
 
@@ -55,8 +55,12 @@ export function eventLines(out: Output, { event, before, after }: Entry, prefix:
   return [out.hang(lead(by), lines.join('\n'))];
 }
 
-export function waitingWords({ until }: { readonly until: string }): string {
-  return `The lab tries again by itself at ${localTime(until)}. No attempt is used.`;
+export function retryTime({ time, waitMs }: Interruption): string {
+  return new Date(Date.parse(time) + waitMs).toISOString();
+}
+
+export function waitingWords(outage: Interruption): string {
+  return `The lab tries again by itself at ${localTime(retryTime(outage))}. No attempt is used.`;
 }
 
 function refusedHosts({ data }: ReplicationEvent): string[] {
