@@ -28,6 +28,8 @@ const OWNER_BY_TOP_LEVEL_NAME = new Map<string, Role | 'lab'>([
   [LAYOUT.setAside, 'lab'],
   ['.gitattributes', 'lab'],
   ['.gitmodules', 'lab'],
+  // It says where a human's `git push` sends the large files.
+  ['.lfsconfig', 'lab'],
   ['plan', 'advisor'],
   ['reviews', 'advisor'],
   ['final', 'advisor'],

@@ -12,7 +12,12 @@ describe('spending', () => {
       story.spend({ ...usage, cache_read_tokens: 4000 }),
     );
     const { spent, sessions } = story.session('done').state;
-    expect(spent).toMatchObject({ tokens: 642, cacheReadTokens: 8000, costUsd: 0.5, computeHours: 0 });
+    expect(spent).toMatchObject({
+      tokens: 642,
+      cacheReadTokens: 8000,
+      costUsd: 0.5,
+      computeHours: 0,
+    });
     expect(sessions[0].tokens).toBe(642);
   });
 
