@@ -38,15 +38,12 @@ describe('an agent that loops on the model under a budget of 10,000 tokens', () 
     expect(await lab.json('budget', '--token-budget', '9k')).toMatchObject({
       checkpoint: 'budget',
     });
-    expect(await lab.json('budget', '--token-budget', '1M')).toMatchObject({ checkpoint: null });
-    // A script that still approves the checkpoint keeps working.
-    await lab.replab('approve', '--phase', 'budget', '-m', 'Be brief.');
+    await lab.replab('budget', '--token-budget', '1M');
     const end = await lab.json('run');
     expect(turns(end)).toEqual(USUAL_TURNS);
     expect(lab.read('code/seen/execute-1.brief')).toMatch(
       /## Unfinished work[^]*budget[^]*code\/begun\.txt \(new\)/,
     );
-    expect(lab.read('plan/seen/review-1.brief')).toContain('> Be brief.');
   });
 
   it('is still stopped within one request after its runner is killed and restarted', async () => {
@@ -68,6 +65,38 @@ describe('an agent that loops on the model under a budget of 10,000 tokens', () 
     });
     expect(upstream.tokensServed()).toBe(Math.ceil(10_000 / perRequest) * perRequest);
   });
+});
+
+it.each([
+  ['with no lab up', [], 'code/seen/execute-1.brief'],
+  ['in a lab that is up, where the raise has passed it', ['up'], 'comments'],
+])(
+  'lets a script approve the checkpoint after raising the budget, %s',
+  async (_, before, heard) => {
+    const { env } = await model();
+    const twists = { 'execute:*': 'ask_model; ask_model; usual' };
+    const { lab } = await runAutonomously({ env, twists }, '--token-budget', '5');
+    for (const command of before) await lab.replab(command);
+    const { checkpoint } = await lab.json('budget', '--token-budget', '1M');
+    expect(checkpoint).toBe(before.length > 0 ? null : 'budget');
+    await lab.replab('approve', '--phase', 'budget', '-m', 'Be brief.');
+    expect(turns(await lab.json('run'))).toEqual(USUAL_TURNS);
+    expect(lab.git('grep', 'Be brief', heard)).toContain('Be brief.');
+  },
+);
+
+it('reports on the finished phases, and not on half-written code, when the budget is not raised', async () => {
+  const { env } = await model();
+  const phases = ', "phases": [{"id": "add", "title": "Add"}, {"id": "more", "title": "More"}]';
+  const twists = {
+    'workplan:*': `usual; finish done Two '${phases}'`,
+    'execute:more:*': `echo 'sh code/unwritten.sh' >> reproduce.sh; ${LOOP}`,
+  };
+  const { lab } = await runAutonomously({ env, twists }, '--token-budget', '5');
+  expect(lab.read('reproduce.sh')).toContain('unwritten');
+  await lab.replab('reject', '--phase', 'budget', '-m', 'Enough.');
+  expect(await lab.json('run')).toMatchObject({ status: 'completed', result: 'replicated' });
+  expect(lab.has('code/begun.txt')).toBe(false);
 });
 
 it('charges each of several sessions at once to its own replication', async () => {

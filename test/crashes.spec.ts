@@ -10,7 +10,8 @@ const ROUNDS = Number(process.env.CRASH_ROUNDS ?? 2);
 
 async function expectWhole(lab) {
   expect(turns(await lab.json('run'))).toEqual(USUAL_TURNS);
-  expect(lab.subjects().map((subject) => subject.replace(/:.*/, ''))).toEqual([
+  const finished = lab.subjects().filter((subject) => !subject.includes('INTERRUPTED'));
+  expect(finished.map((subject) => subject.replace(/:.*/, ''))).toEqual([
     '[init] Replicate Doubling works',
     '[advisor] Plan',
     '[advisor] Workplan',

@@ -1,18 +1,19 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { CLAIMS } from './support/agent.ts';
 import { newLab, NO_PDFS, runAutonomously, turns, until, USUAL_TURNS } from './support/lab.ts';
 
 const HANGS_ONCE = {
-  'execute:*': `if [ -e code/half.txt ]; then usual; else
+  'execute:*': `if [ -e code/half.txt ]; then cp $REPLAB_SCRATCH/weights code; usual; else
+    echo Fetched > $REPLAB_SCRATCH/weights
     echo Half | put code/half.txt; echo Mine > plan/plan.md; echo Working; sleep 600; fi`,
 };
 
-async function givenHangingSession(twists = HANGS_ONCE) {
+async function givenHangingSession({ twists = HANGS_ONCE, flags = [], env = {} } = {}) {
   const lab = newLab({ twists });
-  await lab.init('--involvement', 'autonomous');
-  const run = lab.start(['run']);
+  await lab.init('--involvement', 'autonomous', ...flags);
+  const run = lab.start(['run'], { env });
   const logs = lab.start(['logs', '--follow']);
   await until(() => logs.said.out.includes('Working'));
   return { lab, run, logs };
@@ -54,6 +55,7 @@ it.each(['SIGINT', 'SIGKILL'])(
     expect(lab.git('log', '--format=%s', 'code/half.txt')).toBe(
       '[ra] Phase 1 (add): INTERRUPTED, 3 files kept',
     );
+    expect(lab.read('code/weights')).toBe('Fetched\n');
     expect(lab.read('plan/plan.md')).toBe('Add up.\n');
     expect(lab.read('code/seen/execute-1.brief')).toMatch(
       /## Unfinished work[^]*code\/half\.txt \(new\)[^]*Not kept:\s+- plan\/plan\.md/,
@@ -64,9 +66,30 @@ it.each(['SIGINT', 'SIGKILL'])(
   },
 );
 
+it("keeps the files of a session during which the lab's server went away", async () => {
+  const { lab, run, logs } = await givenHangingSession();
+  const isServer = (pid) => readFileSync(`/proc/${pid}/comm`, 'utf8').trim() === 'nats-server';
+  process.kill(Number(lab.leftRunning().find(isServer)));
+  await Promise.all([run.ended, logs.ended]);
+  expect(turns(await lab.json('run'))).toEqual(USUAL_TURNS);
+  expect(lab.git('log', '--format=%s', 'code/half.txt')).toContain('INTERRUPTED');
+});
+
+it("leaves a killed session's files for a runner that can check them for its secret", async () => {
+  const env = { HF_TOKEN: 'a-dummy-token' };
+  const { lab, run } = await givenHangingSession({ env, flags: ['--secret', 'HF_TOKEN'] });
+  run.child.kill('SIGKILL');
+  await run.ended;
+  await lab.replab('up');
+  expect((await lab.attempt('run')).code).toBe(3);
+  await lab.replab('down');
+  expect((await lab.start(['run'], { env }).ended).code).toBe(0);
+  expect(lab.git('log', '--format=%s', 'code/half.txt')).toContain('INTERRUPTED');
+});
+
 it('does not let an interrupted session change frozen claims', async () => {
   const { lab, run } = await givenHangingSession({
-    'review:*': "sed -i 's/12.0/99/' plan/claims.toml; echo Working; sleep 600",
+    twists: { 'review:*': "sed -i 's/12.0/99/' plan/claims.toml; echo Working; sleep 600" },
   });
   run.child.kill('SIGINT');
   await run.ended;

@@ -1,21 +1,23 @@
 # micromamba, Node and npm
 
-micromamba=micromamba-2.9.0-0
+micromamba=2.9.0
 node=24.16.0
+channel=${CONDA_MIRROR:+${CONDA_MIRROR%/}/}conda-forge
 
-case $(uname -m) in
-  x86_64) platform=linux-64 sha256=8761c382127e6363bd9e0a2451aa3ef90d071a79133f736e2f759a3bf13040dd ;;
-  aarch64) platform=linux-aarch64 sha256=e705ffeed90ce0659eb546e4b1e1028c9eaf0bc9cc854867b19ac5ce0ba5852f ;;
-  *) echo "There is no micromamba for $(uname -m)." && exit 1 ;;
-esac
-channels=${CONDA_MIRROR:-https://conda.anaconda.org}
-channel=${channels%/}/conda-forge
+# micromamba is itself a conda package. rattler, the conda project's own library, can install one.
+pip install --no-cache-dir --root-user-action=ignore --target "$TMPDIR/rattler" py-rattler==0.30.0
+PYTHONPATH=$TMPDIR/rattler python - "$channel" "micromamba==$micromamba" "$TMPDIR" <<'END'
+import asyncio, sys
+from rattler import Gateway, VirtualPackage, install, solve
 
-archive=$TMPDIR/micromamba.tar.bz2
-curl --fail --silent --show-error --location --retry 3 --output "$archive" \
-  "$channel/$platform/$micromamba.tar.bz2"
-echo "$sha256  $archive" | sha256sum --check
-tar --extract --no-same-owner --file "$archive" --directory /usr/local bin/micromamba
+async def main(channel, spec, folder):
+    gateway = Gateway(cache_dir=f"{folder}/index")
+    records = await solve([channel], [spec], gateway=gateway, virtual_packages=VirtualPackage.detect())
+    await install(records, f"{folder}/conda", cache_dir=f"{folder}/packages", show_progress=False)
+
+asyncio.run(main(*sys.argv[1:]))
+END
+cp "$TMPDIR/conda/bin/micromamba" /usr/local/bin/
 
 mkdir -p /etc/conda
 echo 'channels: [conda-forge]' >/etc/conda/.condarc

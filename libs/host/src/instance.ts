@@ -17,6 +17,9 @@ export const INSTANCE = [
   startTimeOf(process.pid) ?? 0,
 ].join('-');
 
+/** An instance of this machine and boot that is never alive. */
+export const NOBODY_HERE = `${MACHINE ?? ''}-0-0`;
+
 /** What this machine knows of an instance. Of one that runs elsewhere, only its lease can tell. */
 export function sighting(instance: string): 'alive' | 'dead' | 'elsewhere' {
   if (instance === INSTANCE) return 'alive';

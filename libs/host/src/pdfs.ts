@@ -90,7 +90,7 @@ export async function renderPdfs(lab: Lab, request: PdfRequest): Promise<Pdfs> {
 async function render(lab: Lab, { state, after, key, signal }: PdfRequest, documents: string[]) {
   const { Renderer } = await import('@replab/documents');
   const renderer = new Renderer(await lab.sandbox());
-  return lab.inWorkFolder(`${key}-pdf`, async (work) => {
+  return lab.workFolders.lend(`${key}-pdf`, async (work) => {
     const [folder, scratch] = [join(work, 'project'), join(work, 'scratch')];
     await checkout(lab.bus.blobs, await filesToShow(lab.bus.blobs, after, documents), folder);
     await mkdir(scratch);

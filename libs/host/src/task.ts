@@ -18,7 +18,7 @@ export interface Assignment {
   readonly secrets: Secrets;
   /** Where the work stores files. It refuses one that holds a secret. */
   readonly blobs: Blobs;
-  /** Has something done once the result is recorded, before the folder goes. The last given is first. */
+  /** Has something done if and when the result is recorded, before the folder goes. The last given is first. */
   readonly defer: (cleanUp: () => Promise<void>) => void;
 }
 

@@ -2,18 +2,20 @@ import { explain, isRefusal, oneLine, type Fact } from '@replab/contracts';
 import { startable, type Replication, type Work } from '@replab/replication';
 import type { Author, Decide, Decision } from '@replab/replication-store';
 import { INSTANCE } from './instance.ts';
-import type { Area, Lab } from './lab.ts';
+import type { Lab } from './lab.ts';
 import type { Log } from './log.ts';
 import { secretsOf } from './secrets/lab-secrets.ts';
 import { Secrets } from './secrets/secrets.ts';
 import { Interruption, type Task } from './task.ts';
+import type { WorkFolders } from './work-folders.ts';
 
 export interface WorkerOptions {
   readonly lab: Lab;
   readonly log: Log;
   readonly author: Author;
   readonly kinds: readonly Work['kind'][];
-  readonly area?: Area;
+  /** By default, the lab's work folders. */
+  readonly folders?: WorkFolders;
   /** Called at each look at a replication that this process is not working on, before any claim. */
   readonly tidy?: (state: Replication) => Promise<void>;
   /** Undefined for work that this process cannot do, which is then left to another. */
@@ -94,24 +96,21 @@ export class Worker {
     const { name, id, number: start } = state;
     const log = this.options.log.child({ replication: name, event: start });
     const key = `${id}-${start}`;
-    const { lab, area } = this.options;
+    const { lab, folders = lab.workFolders } = this.options;
     const perform = async (folder: string) => {
       const secrets = await secretsOf(lab, state);
       const deferred: (() => Promise<void>)[] = [];
-      try {
-        const decide = await task.perform({
-          ...{ state, start, key, folder, signal, secrets },
-          blobs: secrets.guard(lab.bus.blobs),
-          defer: (cleanUp) => void deferred.unshift(cleanUp),
-        });
-        await this.record(name, decide);
-      } finally {
-        for (const cleanUp of deferred) await cleanUp();
-      }
+      const decide = await task.perform({
+        ...{ state, start, key, folder, signal, secrets },
+        blobs: secrets.guard(lab.bus.blobs),
+        defer: (cleanUp) => void deferred.unshift(cleanUp),
+      });
+      await this.record(name, decide);
+      for (const cleanUp of deferred) await cleanUp();
     };
     try {
       log.info(`Started a ${kind}.`);
-      await lab.inWorkFolder(`${name}.${key}`, perform, area);
+      await folders.lend(`${name}.${key}`, perform);
     } catch (error) {
       const interruption = asInterruption(error, signal);
       log.warn({ err: error }, `The ${kind} was interrupted. ${interruption.message}`);

@@ -35,7 +35,10 @@ export function afterRejection(
       // The rejection's own commit restores the claims file.
       return moveTo(state, open.approved);
     case 'budget':
-      return reportOnWhatThereIs(state);
+      // The rejection's own commit takes back the Assistant's unfinished work.
+      return reportOnWhatThereIs(
+        state.unfinished?.turn.role === 'ra' ? { ...state, unfinished: null } : state,
+      );
     case 'help':
       return moveTo(state, { kind: 'abandonment', reason: event.data.message });
   }

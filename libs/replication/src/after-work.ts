@@ -81,5 +81,5 @@ export function dropWork(state: Replication): Replication {
 
 function progressed(state: Replication): Replication {
   const loops = { ...state.loops, faults: 0, losses: 0, outages: 0 };
-  return { ...state, work: null, interruption: null, unfinished: null, loops };
+  return { ...state, work: null, interruption: null, unfinished: null, unsaved: [], loops };
 }

@@ -30,11 +30,11 @@ describe('an outage', () => {
     expect([asked(1), asked(3600), asked(1e9)]).toEqual([5, 3600, 6 * 3600]);
   });
 
-  it('counts afresh once the model has answered, and goes to a human at its bound', () => {
+  it('goes to a human at its bound', () => {
     const twice = given('plan', { bounds: { outages: 3 } }).times(2, (story) =>
       story.interrupt('outage'),
     );
-    expect(waitSeconds(outage(twice.spend({ input_tokens: 1 })))).toBe(5);
+    expect(twice.at).toBe('plan #1');
     expect(twice.interrupt('outage').at).toBe('checkpoint help');
   });
 });
@@ -58,7 +58,12 @@ describe("a lost session's files", () => {
     expect(story.session('done').state.unfinished).toBeNull();
   });
 
+  it('may be committed after a later try that left nothing', () => {
+    expect(lost.interrupt('key-refused').add(salvaged).state.unfinished).not.toBeNull();
+  });
+
   it.each([
+    ['if its runner had already looked at them', running.interrupt('stopped', { kept: 0 })],
     ['before the loss is recorded', running],
     ['twice', lost.add(salvaged)],
     ['once the turn has begun again', lost.start()],

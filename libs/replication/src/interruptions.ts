@@ -1,7 +1,7 @@
 import { plural, type EventData, type ReplicationEvent } from '@replab/contracts';
 import { dropWork } from './after-work.ts';
 import { budgetInTheWay } from './budget.ts';
-import { goRound, moveTo } from './moves.ts';
+import { goRound } from './moves.ts';
 import type { Interruption, Replication } from './state.ts';
 
 type Interrupted = ReplicationEvent<`${'session' | 'job' | 'verification'}.interrupted`>;
@@ -15,8 +15,12 @@ export function interrupt(before: Replication, { data, time }: Interrupted): Rep
   const { cause, detail } = data;
   const { bounds, next, work } = before;
   const interruption = { work, cause, detail, time, waitMs: 0 };
-  const dropped = { ...dropWork(before), interruption };
-  const state = 'commit' in data && data.commit ? keepUnfinished(dropped, data) : dropped;
+  const stopped = { ...dropWork(before), interruption };
+  // A runner that could look at the session's files says how many it kept.
+  const state =
+    'kept' in data
+      ? noteUnfinished(stopped, interruption, data)
+      : { ...stopped, unsaved: [...before.unsaved, interruption] };
   const waiting = (after: Replication, waitMs: number) =>
     after.next === next ? { ...after, interruption: { ...interruption, waitMs } } : after;
 
@@ -31,13 +35,11 @@ export function interrupt(before: Replication, { data, time }: Interrupted): Rep
       return waiting(after, cause === 'fault' ? waitMs : 0);
     }
     case 'outage': {
-      // If the model answered in between, this is a new outage, and the budget bounds the loop.
-      const counted = work?.hold?.tokens ? moveTo(state, next, { outages: 0 }) : state;
-      const reason = `The model was out of reach for ${plural(bounds.outages, 'session')} in a row. The last time: ${detail}`;
-      const after = goRound(counted, 'outages', { allowed: bounds.outages - 1, reason }, next);
+      const reason = `Outages have cut short ${plural(bounds.outages, 'session')} in a row. The last time: ${detail}`;
+      const after = goRound(state, 'outages', { allowed: bounds.outages - 1, reason }, next);
       const { first, longest, asked } = OUTAGE_WAIT_MS;
       const askedMs = 'retry_after_seconds' in data ? (data.retry_after_seconds ?? 0) * 1000 : 0;
-      const ownMs = Math.min(first * 2 ** counted.loops.outages, longest);
+      const ownMs = Math.min(first * 2 ** state.loops.outages, longest);
       return waiting(after, Math.max(ownMs, Math.min(askedMs, asked)));
     }
     case 'lost': {
@@ -51,36 +53,35 @@ export function interrupt(before: Replication, { data, time }: Interrupted): Rep
   }
 }
 
-/** Notes that the commit just made holds the files of the session that was interrupted last. */
-function keepUnfinished(
+function noteUnfinished(
   state: Replication,
-  { dropped = [] }: Pick<EventData<'session.interrupted'>, 'dropped'>,
+  interruption: Interruption,
+  { commit, dropped = [] }: Pick<EventData<'session.interrupted'>, 'commit' | 'dropped'>,
 ): Replication {
-  const { interruption, unfinished, commits } = state;
-  if (interruption?.work?.kind !== 'session') return state;
+  if (interruption.work?.kind !== 'session' || (!commit && dropped.length === 0)) return state;
   const { role, step, phase, attempt } = interruption.work;
-  const since = unfinished?.since ?? (commits.at(-2) ?? commits[0]).tree;
+  const since = state.unfinished?.since ?? state.commits.at(commit ? -2 : -1)?.tree ?? state.tree;
   const turn = { role, step, phase, attempt };
-  return { ...state, unfinished: { turn, since, detail: interruption.detail, dropped } };
+  const unfinished = { turn, since, detail: interruption.detail, dropped };
+  return { ...state, unfinished, unsaved: commit ? [] : state.unsaved };
 }
 
-/** A lost session is salvaged once. */
 export function salvage(state: Replication, data: EventData<'session.salvaged'>): Replication {
-  return { ...keepUnfinished(state, data), interruption: null };
+  const interruption = unsavedSession(state, data.start);
+  return interruption ? noteUnfinished(state, interruption, data) : state;
 }
 
-/** Whether a lost session's files may still be committed: its turn is next, and has not begun again. */
+export function unsavedSession({ unsaved }: Replication, start: number): Interruption | undefined {
+  return unsaved.find(({ work }) => work?.hold?.start === start);
+}
+
+/** Whether an unsaved session's files may still be committed: its turn is next, and is not running. */
 export function maySalvage(state: Replication, start: number): boolean {
-  const { interruption, next, work } = state;
-  const lost = interruption?.cause === 'lost' ? interruption.work : null;
-  return (
-    lost?.kind === 'session' &&
-    lost.hold?.start === start &&
-    next.kind === 'session' &&
-    next.step === lost.step &&
-    !work?.hold &&
-    !state.end
-  );
+  const { next, work, end } = state;
+  const lost = unsavedSession(state, start)?.work;
+  const turn = next.kind === 'checkpoint' ? next.approved : next;
+  const isNext = lost?.kind === 'session' && turn.kind === 'session' && turn.step === lost.step;
+  return isNext && !work?.hold && !end;
 }
 
 /** The outage that the lab is waiting out, if it is. */

@@ -8,6 +8,7 @@ import {
   type Step,
 } from '@replab/contracts';
 import { tokensIn } from './budget.ts';
+import { unsavedSession } from './interruptions.ts';
 import type { Replication } from './state.ts';
 
 /** An event in words: the subject of its commit, and its line in a timeline. */
@@ -90,10 +91,14 @@ export function narrate(before: Replication | undefined, fact: Fact): Narration 
         ? tell(work?.role ?? 'lab', `${title}: ${unfinished(fact.data.kept)}`, fact.data.detail)
         : tell('lab', `${title} interrupted`, fact.data.detail);
     case 'session.salvaged': {
-      const lost = before?.interruption?.work;
+      const lost = before && unsavedSession(before, fact.data.start)?.work;
       if (!before || lost?.kind !== 'session') return tell('lab', unfinished(fact.data.kept));
       const headline = `${stepTitle(before, lost)}: ${unfinished(fact.data.kept)}`;
-      return tell(lost.role, headline, 'These files were found after its runner had died.');
+      return tell(
+        lost.role,
+        headline,
+        'These files were found after its runner had died or failed.',
+      );
     }
     case 'transcript.stored':
       return tell('lab', `Transcript of the session of event ${fact.data.start} stored`);

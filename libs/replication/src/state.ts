@@ -138,7 +138,7 @@ export interface Interruption {
   readonly time: string;
 }
 
-/** Files that interrupted sessions have committed since a session last finished. */
+/** What interrupted sessions have left since a session last finished. */
 export interface Unfinished {
   readonly turn: EventData<'session.scheduled'>;
   /** The tree before the first of them. */
@@ -173,6 +173,8 @@ export interface Replication extends Readonly<Charter> {
   readonly loops: Loops;
   readonly interruption: Interruption | null;
   readonly unfinished: Unfinished | null;
+  /** Sessions that ended with no word from their runner, since a session's files were last committed. */
+  readonly unsaved: readonly Interruption[];
 
   /** 1, and one more for each rejection of `final`. */
   readonly round: number;
@@ -237,6 +239,7 @@ export function initialState(event: ReplicationEvent<'replication.initialized'>)
     loops: NO_LOOPS,
     interruption: null,
     unfinished: null,
+    unsaved: [],
     round: 1,
     phases: [],
     completedPhases: [],

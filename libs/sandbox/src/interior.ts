@@ -59,6 +59,8 @@ export async function furnish(
 const NOBODY = 'nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin';
 
 export function environment(spec: RunSpec, runtime: Runtime): Record<string, string> {
+  // Where pip puts the commands of a package that it installs outside a virtual environment.
+  const installed = spec.env['PYTHONUSERBASE'];
   return {
     LANG: 'C.UTF-8',
     ...runtime.env,
@@ -67,7 +69,7 @@ export function environment(spec: RunSpec, runtime: Runtime): Record<string, str
     // Claude Code refuses to work unattended as root unless it is told that it is contained.
     ...(runtime.user.uid === 0 && { IS_SANDBOX: '1' }),
     ...spec.env,
-    PATH: `${spec.env['PATH'] ?? runtime.env['PATH'] ?? SYSTEM_PATH}:${LAB_BIN}`,
+    PATH: `${spec.env['PATH'] ?? runtime.env['PATH'] ?? SYSTEM_PATH}:${LAB_BIN}${installed ? `:${installed}/bin` : ''}`,
   };
 }
 

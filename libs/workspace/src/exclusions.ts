@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isTreePath, parentsOf } from '@replab/contracts';
-import { bytesOf, openRegular } from './read-untrusted.ts';
+import { bytesOf, inspect, openRegular } from './read-untrusted.ts';
 
 const NOISE = new Set([
   '__pycache__',
@@ -70,9 +70,9 @@ export async function folderProblem(
   precious: boolean,
 ): Promise<string | undefined> {
   if (isEnvironment(names)) return REASONS.environment;
-  // R leaves these three in each package that it installs, whatever the library is called.
-  if (['DESCRIPTION', 'NAMESPACE', 'Meta'].every((name) => names.includes(name)))
-    return REASONS.packages;
+  // R leaves this in each package that it installs, whatever the library is called.
+  const mark = names.includes('Meta') && (await inspect(join(top, path, 'Meta', 'package.rds')));
+  if (typeof mark === 'object' && names.includes('DESCRIPTION')) return REASONS.packages;
   if (precious || !names.includes('CACHEDIR.TAG')) return undefined;
   const tag = await openRegular(join(top, path, 'CACHEDIR.TAG'));
   const start = tag && (await bytesOf(tag, CACHE_SIGNATURE.length).finally(() => tag.close()));

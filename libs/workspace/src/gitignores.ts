@@ -20,6 +20,8 @@ const NAME = '.gitignore';
 /** Every path is tried against every rule above it. */
 const MAX_GITIGNORE_BYTES = 64 * 1024;
 const MAX_BYTES_IN_ALL = 4 * 1024 * 1024;
+/** No path is longer, and a much longer rule is more than a regular expression can hold. */
+const MAX_RULE_LENGTH = 1024;
 /** Each `**` multiplies the time that a rule can take. */
 const MAX_DOUBLE_STARS = 3;
 
@@ -66,7 +68,9 @@ export class Gitignores {
     }
     const lines = decodeText(bytes)
       .split(/\r?\n/)
-      .filter((line) => line.split('**').length - 1 <= MAX_DOUBLE_STARS);
+      .filter(
+        (line) => line.length <= MAX_RULE_LENGTH && line.split('**').length - 1 <= MAX_DOUBLE_STARS,
+      );
     this.scopes.set(folder, [{ prefix, matcher: newMatcher().add(lines) }, ...above]);
   }
 

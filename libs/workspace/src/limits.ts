@@ -37,7 +37,7 @@ export function tooManyEntries(): Refusal {
     'too-large',
     `The folder holds more than ${plural(MAX_ENTRIES_SEEN, 'file')} and folders; ` +
       `the limit is ${plural(MAX_TREE_FILES, 'file')}.`,
-    'Keep downloads and intermediate files out of it, or pack small files together.',
+    REMEDY,
   );
 }
 

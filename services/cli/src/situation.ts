@@ -41,12 +41,16 @@ export async function situationOf(
     measurement: state.verification?.measurements.find((found) => found.claim === claim.id),
     ...findPassage(claim, text),
   });
-  const offered = await lab.presence.offeredFor(state.name);
   return {
     ...{ state, path, files, folder },
     claims: state.claims.map(inView),
     editedClaims:
       folder?.draft && 'claims' in folder.draft ? folder.draft.claims.map(inView) : undefined,
-    attended: cast(state).every(({ driver }) => offered.has(driverOffer(driver))),
+    attended: await isAttended(lab, state),
   };
+}
+
+export async function isAttended(lab: Lab, state: Replication): Promise<boolean> {
+  const offered = await lab.presence.offeredFor(state.name);
+  return cast(state).every(({ driver }) => offered.has(driverOffer(driver)));
 }

@@ -20,7 +20,7 @@ export function partialWork({ state, turn, begunFrom, now }: Briefing): string[]
   const { unfinished } = state;
   const { role } = unfinished?.turn ?? turn;
   const paths = describeChanges(begunFrom, now, (path) => ownerOf(path) === role);
-  if (paths.length === 0) return [];
+  if (paths.length === 0 && !unfinished) return [];
   const why = unfinished
     ? `${stepTitle(state, unfinished.turn)} was interrupted, and that used no attempt. ${oneLine(unfinished.detail, 300)}`
     : 'The last attempt did not pass.';

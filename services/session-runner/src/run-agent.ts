@@ -7,7 +7,7 @@ import {
   type Digest,
   type EventData,
 } from '@replab/contracts';
-import { grantedSecrets, INSTANCE, type Assignment, type Lab } from '@replab/host';
+import { INSTANCE, type Assignment, type Lab } from '@replab/host';
 import type { RunResult } from '@replab/sandbox';
 import { INSIDE, type Driver } from './driver.ts';
 import { openGateway } from './gateway/open-gateway.ts';
@@ -34,6 +34,7 @@ export interface Casting {
   readonly agent: Agent;
   readonly model: string | undefined;
   readonly driver: Driver;
+  readonly secrets: Readonly<Record<string, string>>;
 }
 
 interface Heard {
@@ -52,7 +53,6 @@ export async function runAgent(
   const { turn, agent, driver } = casting;
   const { activity, liveTranscripts } = lab.bus;
   const { timeout_minutes, idle_minutes, command_idle_minutes } = lab.settings.sessions;
-  const secrets = turn.role === 'ra' ? grantedSecrets(assignment) : {};
   const { command, env, mounts } = driver.launch(turn.role);
   const sandbox = await lab.sandbox();
 
@@ -92,7 +92,7 @@ export async function runAgent(
       owner: INSTANCE,
       command,
       workdir: INSIDE.workspace,
-      env: { ...secrets, ...env, ...gateway.env, ...sessionVariables(casting) },
+      env: { ...casting.secrets, ...env, ...gateway.env, ...sessionVariables(casting) },
       mounts: [...stage.mounts, ...mounts],
       network: turn.role === 'advisor' ? 'none' : lab.settings.sandbox.network,
       gpus: turn.role !== 'advisor',

@@ -1,4 +1,4 @@
-import { INSTANCE, Worker, type Task } from '@replab/host';
+import { grantedSecrets, INSTANCE, Worker, type Task } from '@replab/host';
 import type { ServiceContext } from '@replab/host/nest';
 import { agentFor } from '@replab/replication';
 import { RUNNER } from './author.ts';
@@ -14,13 +14,13 @@ export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worke
   const { runtime, image } = await lab.sandbox();
   const prompts = await storePrompts(lab.bus.blobs);
   const tidy = async (only?: string) => {
-    await salvageSessions(lab, only);
+    await salvageSessions(lab, log, only);
     await removeEndedCaches(lab, only);
   };
   await tidy();
 
   return new Worker({
-    ...{ lab, log, author: RUNNER, kinds: ['session'], area: 'sessions' },
+    ...{ lab, log, author: RUNNER, kinds: ['session'], folders: lab.sessionFolders },
     tidy: ({ name }) => tidy(name),
     taskFor: (state, turn): Task | undefined => {
       if (turn.kind !== 'session') return undefined;
@@ -36,8 +36,9 @@ export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worke
           data: { ...started, agent: about, prompts: prompts.digest },
         },
         perform: async (assignment) => {
+          const secrets = turn.role === 'ra' ? grantedSecrets(assignment) : {};
           const driver = await chosen.prepare(assignment.folder);
-          return conductSession(lab, assignment, { turn, agent, model, driver }, prompts);
+          return conductSession(lab, assignment, { turn, agent, model, driver, secrets }, prompts);
         },
       };
     },

@@ -1,12 +1,13 @@
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Digest, isRefusal, LAYOUT, Role, type Tree } from '@replab/contracts';
+import { Digest, explain, LAYOUT, oneLine, Role, type Tree } from '@replab/contracts';
 import { secretsOf, type Assignment, type Lab } from '@replab/host';
+import type { ServiceContext } from '@replab/host/nest';
 import { maySalvage, type Replication } from '@replab/replication';
 import { getTree, writeAtomically } from '@replab/workspace';
 import { z } from 'zod';
 import { RUNNER } from './author.ts';
-import { snapshotLeftBehind } from './files/workspace.ts';
+import { rescueScratch, snapshotLeftBehind } from './files/workspace.ts';
 import { mayWrite } from './harvest.ts';
 import { storeTranscript } from './transcript.ts';
 import { unfinishedWork } from './unfinished.ts';
@@ -35,21 +36,42 @@ export async function markForSalvage(
 }
 
 /**
- * Ends what dead runners left running, and saves their transcripts and files. With no `only`, that
- * is for every replication.
+ * Saves the transcripts and files of sessions whose runner died or failed, once their sandboxes are
+ * ended. With no `only`, that is for every replication.
  */
-export async function salvageSessions(lab: Lab, only?: string): Promise<void> {
-  for (const { key, isSound, takeOver } of await lab.leftFolders('sessions')) {
+export async function salvageSessions(
+  lab: Lab,
+  log: ServiceContext['log'],
+  only?: string,
+): Promise<void> {
+  for (const { key, isSound, takeOver } of await lab.sessionFolders.left()) {
     const [name = '', claim = ''] = key.split('.');
     if (name !== (only ?? name)) continue;
-    const state = await lab.store.find(name);
-    // Until the gate has recorded the loss, there is nothing to add to.
-    if (state && claim === `${state.id}-${state.work?.hold?.start}`) continue;
+    const found = await lab.store.find(name);
+    const state = found && claim.startsWith(found.id) ? found : undefined;
+    if (state && !(await isReady(lab, state, claim))) continue;
     await (await lab.sandbox()).sweep((owner) => lab.presence.isAlive(owner));
+
     await takeOver(async (folder) => {
-      if (state && claim.startsWith(state.id)) await salvage(lab, state, folder, isSound);
+      try {
+        if (state) await salvage(lab, state, folder, isSound);
+      } catch (error) {
+        // Trying again could hold up the replication for good, and this is the only copy.
+        const place = join(await lab.home.privateFolder('unsaved'), key);
+        await rename(folder, place);
+        const message = `An interrupted session's files could not be committed (${oneLine(explain(error))}). They are in ${place}.`;
+        log.warn({ replication: name, err: error }, message);
+        lab.bus.activity.notify(name, message);
+      }
     });
   }
+}
+
+/** The interruption has to be in the log first, and only a secret's value can tell which files hold it. */
+async function isReady(lab: Lab, state: Replication, claim: string): Promise<boolean> {
+  const start = Number(claim.slice(state.id.length + 1));
+  if (state.work?.hold?.start === start) return false;
+  return !maySalvage(state, start) || (await secretsOf(lab, state)).missing.length === 0;
 }
 
 async function salvage(lab: Lab, state: Replication, folder: string, isSound: boolean) {
@@ -67,19 +89,18 @@ async function salvage(lab: Lab, state: Replication, folder: string, isSound: bo
     data: { start, transcript },
   }));
   await liveTranscripts.discard({ name, start });
-  if (!isSound || !maySalvage(state, start)) return;
+  if (!isSound) return;
+  await rescueScratch(lab, { state, role, folder });
+  if (!maySalvage(state, start)) return;
 
   const secrets = await secretsOf(lab, state);
-  // Without a secret's value, a file that holds it could not be told in all its spellings.
-  if (role === 'ra' && secrets.missing.length > 0) return;
   const base = new Map([...(await getTree(blobs, mark.tree)), [LAYOUT.state, mark.stateFile]]);
-  const accept = mayWrite(role, secrets);
-  const found = await snapshotLeftBehind(secrets.guard(blobs), folder, base, accept).catch(
-    (error: unknown) => {
-      if (!isRefusal(error, 'too-large')) throw error;
-    },
+  const found = await snapshotLeftBehind(
+    secrets.guard(blobs),
+    folder,
+    base,
+    mayWrite(role, secrets),
   );
-  if (!found) return;
   const { changes, ...kept } = unfinishedWork(state, base, found);
   await lab.store.change(name, RUNNER, (now) =>
     changes.size > 0 && maySalvage(now, start)

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { MemoryBlobs } from '@replab/workspace/testing';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -31,6 +32,12 @@ it('finds a secret in UTF-16, and one line of a key that has several', () => {
   expect(secrets.objectTo(Buffer.from(`token = ${VALUE}`, 'utf16le'))).toBeDefined();
   const key = new Secrets(['KEY'], { KEY: 'first-line-of-it\nsecond-line-of-it' });
   expect(key.scrub('2: second-line-of-it')).toBe('2: [KEY]');
+});
+
+it('finds a long secret in the lines that base64 wraps it into', () => {
+  const value = `github_pat_${'0123456789abcdefghijklmnopqrstuvwxyzABCDE'.repeat(2)}`;
+  const printed = execFileSync('base64', { input: value, encoding: 'utf8' });
+  expect(new Secrets(['PAT'], { PAT: value }).scrub(printed)).toBe('[PAT]\n[PAT]\n');
 });
 
 it('scrubs a stream however it is cut, and changes no other byte', () => {

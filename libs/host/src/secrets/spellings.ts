@@ -12,7 +12,7 @@ export function spellingsOf(value: string): Buffer[] {
     .filter(({ length }) => length >= MIN_SECRET_LENGTH);
   const texts = parts.flatMap((part) => [
     ...[part, inJson(part), inJson(inJson(part)), inJson(part).replaceAll('/', '\\/')],
-    ...[encodeURIComponent(part), part.toLowerCase(), ...inBase64(part)],
+    ...[encodeURIComponent(part), part.toLowerCase(), ...inBase64(part), ...wrapped(part)],
   ]);
   return [
     ...[...new Set(texts)].map((text) => Buffer.from(text)),
@@ -22,6 +22,14 @@ export function spellingsOf(value: string): Buffer[] {
 
 function inJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
+}
+
+/** The lines that `base64` and `openssl base64` make of it. The last character may be the next byte's too. */
+function wrapped(text: string): string[] {
+  const [encoded = ''] = inBase64(text);
+  return [/.{1,76}/g, /.{1,64}/g]
+    .flatMap((line) => encoded.match(line) ?? [])
+    .filter(({ length }) => length >= MIN_SECRET_LENGTH);
 }
 
 /** For each place in a group of three at which it may start, the characters that are its alone. */

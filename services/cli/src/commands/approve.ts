@@ -57,7 +57,7 @@ export function approve(program: Command, context: Context): void {
     );
 }
 
-/** `budget` passes its checkpoint itself, and a script may still approve it afterwards. */
+/** In a lab that is up, `budget` passes its checkpoint itself, and a script may still approve it afterwards. */
 async function isApprovedByBudget(
   context: Context,
   lab: Lab,

@@ -1,7 +1,4 @@
 import { Refusal } from '@replab/contracts';
-import { ProjectFolder } from '@replab/git-archivist';
-import type { Lab } from '@replab/host';
-import { budgetInTheWay, type Replication } from '@replab/replication';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
@@ -12,8 +9,9 @@ import {
   type BudgetOptions,
   type JsonOption,
 } from '../options.ts';
-import { isPlanFile } from '../plan-edits.ts';
+import { passRaisedBudget } from '../raised-budget.ts';
 import { settleAndReport } from '../report.ts';
+import { isAttended } from '../situation.ts';
 import { decideAsHuman } from '../the-human.ts';
 
 export function budget(program: Command, context: Context): void {
@@ -31,29 +29,9 @@ export function budget(program: Command, context: Context): void {
         type: 'budget.changed',
         data: { budgets: budgetsFrom(options, budgets) },
       }));
-      if (hasRoomAgain(state)) await passCheckpoint(context, lab, name);
+      // Where nothing could go on yet, `run` passes the checkpoint, and the human may still decide otherwise.
+      if (await isAttended(lab, state)) await passRaisedBudget(context, lab, state);
       await settleAndReport(context, lab, name, options, () => 'The budget is set.');
     });
-  });
-}
-
-function hasRoomAgain(state: Replication): boolean {
-  return state.checkpoint?.topic === 'budget' && budgetInTheWay(state) === undefined;
-}
-
-/** Raising the budget is the human's answer at its checkpoint, unless they have more to say. */
-async function passCheckpoint({ notice }: Context, lab: Lab, name: string): Promise<void> {
-  const edited = await new ProjectFolder(lab, name, notice).editedPaths().catch(() => []);
-  if (edited.some(isPlanFile)) {
-    notice(
-      'You have edits in plan/, so the checkpoint stays open for `replab approve` to take them.',
-    );
-    return;
-  }
-  await decideAsHuman(lab, name, (state) => {
-    const { checkpoint, tree } = state;
-    if (!checkpoint || !hasRoomAgain(state)) return undefined;
-    const data = { checkpoint: checkpoint.id, opened: checkpoint.opened, tree, edited: [] };
-    return { type: 'checkpoint.approved', data };
   });
 }

@@ -14,6 +14,7 @@ export function down(program: Command, context: Context): void {
       await Promise.all(running.map(stopResident));
       if (json) out.json({ stopped: running.map(({ pid }) => pid) });
       else if (running.length === 0) out.print('Nothing runs in the background.');
-      else out.print('The lab is down. Work that was in progress starts again at the next run.');
+      else
+        out.print('The lab is down. A session that was running keeps its files for the next run.');
     });
 }

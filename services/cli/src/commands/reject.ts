@@ -1,4 +1,4 @@
-import { LAYOUT, type TreeChanges } from '@replab/contracts';
+import { changesBetween, LAYOUT, ownerOf, type TreeChanges } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { getTree } from '@replab/workspace';
@@ -22,20 +22,37 @@ export function reject(program: Command, context: Context): void {
       context.withLab(async (lab) => {
         const { state, cited, edited } = await openDecision(context, lab, typed, options.phase);
         const [{ name }, { checkpoint: phase }, { message }] = [state, cited, options];
-        const changes = await undoClaimsChange(lab, state);
+        const changes = await undone(lab, state);
         await decideAsHuman(lab, name, () => ({
           type: 'checkpoint.rejected',
           data: { ...cited, message },
           changes,
         }));
+        if (phase === 'budget' && changes?.size) {
+          context.notice(
+            "The Assistant's unfinished changes are left out of the report. They stay in git's history.",
+          );
+        }
         noteUnusedEdits(context, edited);
         await settleAndReport(context, lab, name, options, () => `Rejected "${phase}".`);
       }),
     );
 }
 
-async function undoClaimsChange(lab: Lab, state: Replication): Promise<TreeChanges | undefined> {
-  if (state.checkpoint?.topic !== 'claims' || state.frozenIn === null) return undefined;
-  const frozen = await getTree(lab.bus.blobs, state.frozenIn);
-  return new Map([[LAYOUT.claims, frozen.get(LAYOUT.claims) ?? null]]);
+/** What a rejection takes back: a change to frozen claims, or half-written code that would be verified. */
+async function undone(
+  { bus: { blobs } }: Lab,
+  state: Replication,
+): Promise<TreeChanges | undefined> {
+  const { checkpoint, frozenIn, unfinished } = state;
+  if (checkpoint?.topic === 'claims' && frozenIn !== null) {
+    const frozen = await getTree(blobs, frozenIn);
+    return new Map([[LAYOUT.claims, frozen.get(LAYOUT.claims) ?? null]]);
+  }
+  if (checkpoint?.topic !== 'budget' || unfinished?.turn.role !== 'ra') return undefined;
+  const back = changesBetween(
+    await getTree(blobs, state.tree),
+    await getTree(blobs, unfinished.since),
+  );
+  return new Map([...back].filter(([path]) => ownerOf(path) === 'ra'));
 }

@@ -5,6 +5,7 @@ import type { Context } from '../context.ts';
 import type { DriveOptions } from '../drive.ts';
 import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
 import { replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
+import { passRaisedBudget } from '../raised-budget.ts';
 import { settleAndReport } from '../report.ts';
 import { settle } from '../settle.ts';
 
@@ -27,7 +28,7 @@ export async function runToRest(
   name: string,
   options: Options,
 ): Promise<void> {
-  const before = await settle(lab, name, context.notice);
+  const before = await passRaisedBudget(context, lab, await settle(lab, name, context.notice));
   const needsHuman = before.pause ? before.pause.by === 'human' : before.checkpoint !== null;
   let signal;
   if (!before.end && (options.daemon || !needsHuman)) {

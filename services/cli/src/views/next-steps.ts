@@ -110,7 +110,10 @@ const EFFECTS: Record<Checkpoint['topic'], { approve: string; reject: string }> 
   phase: { approve: 'go on', reject: 'have it revised' },
   final: { approve: 'complete it', reject: 'start a revision round' },
   claims: { approve: 'record a deviation', reject: 'undo the change' },
-  budget: { approve: 'go on', reject: 'report on what there is' },
+  budget: {
+    approve: 'the same, with -m or your edits to plan/',
+    reject: 'report on what there is',
+  },
   help: { approve: 'go on', reject: 'abandon it' },
 };
 
@@ -121,8 +124,10 @@ function decisions(state: Replication, { id, topic }: Checkpoint): Choice[] {
   const spent = topic === 'budget' && budgetInTheWay(state);
   const tokensLeft = state.spent.tokens < (closing ?? state.budgets).tokens;
   const kind = state.next.kind === 'jobs' ? 'compute' : tokensLeft ? 'cost' : 'token';
+  const raised: Choice[] = topic === 'budget' && !spent ? [[`replab run ${name}`, 'go on']] : [];
   const advice = topic === 'help' ? ' -m "ADVICE"' : '';
   return [
+    ...raised,
     spent
       ? [`replab budget ${name} --${kind}-budget N`, 'raise it to a new total, and go on']
       : [`replab approve ${name} --phase ${id}${advice}`, EFFECTS[topic].approve],

@@ -22,18 +22,18 @@ const PATIENCE_MS = 60_000;
 export class ProjectCache {
   private constructor(private readonly folder: string) {}
 
+  static async of(lab: Lab, { id, name }: Replication): Promise<ProjectCache> {
+    return new ProjectCache(await lab.home.privateFolder(CACHES, `${name}.${id}`));
+  }
+
   /** A session's end is recorded before its parts are back, so another runner may have to wait. */
-  static async borrow(
-    lab: Lab,
-    { id, name }: Replication,
-    sessionFolder: string,
-  ): Promise<ProjectCache> {
-    const folder = await lab.home.privateFolder(CACHES, `${name}.${id}`);
-    const note = join(folder, BORROWER);
+  static async borrow(lab: Lab, state: Replication, sessionFolder: string): Promise<ProjectCache> {
+    const cache = await ProjectCache.of(lab, state);
+    const note = join(cache.folder, BORROWER);
     const deadline = performance.now() + PATIENCE_MS;
     while ((await isBorrowed(lab, note)) && performance.now() < deadline) await setTimeout(100);
     await writeFile(note, `${INSTANCE} ${sessionFolder}`);
-    return new ProjectCache(folder);
+    return cache;
   }
 
   /** Moves a part to `place`, which is an empty folder if there was none. */
@@ -68,7 +68,7 @@ export async function removeEndedCaches(lab: Lab, only?: string): Promise<void> 
     const state = NAME_PATTERN.test(name) ? await lab.store.find(name) : undefined;
     if (state && !state.end && entry === `${name}.${state.id}`) continue;
     // A work folder is removed even if this process dies. Another runner may have been quicker.
-    await lab.inWorkFolder(randomUUID(), (bin) =>
+    await lab.workFolders.lend(randomUUID(), (bin) =>
       rename(join(caches, entry), join(bin, 'cache')).catch(() => undefined),
     );
   }

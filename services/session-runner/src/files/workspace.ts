@@ -24,7 +24,7 @@ export interface Workspace {
   readonly scratch: string;
   /** The files once the sandbox is dead. New ones go to `blobs`, which may refuse some. */
   snapshot(blobs: Blobs, accept: CaptureOptions['accept']): Promise<Capture>;
-  /** Called once, however the session went, before its folder is removed. It never rejects. */
+  /** Called once the session's end is recorded, before its folder is removed. It never rejects. */
   release(): Promise<void>;
 }
 
@@ -48,13 +48,12 @@ export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Prom
       removeFolder(shelf),
     );
   });
-  const sharesScratch = role === 'ra' && lab.settings.sessions.shared_scratch;
-  await (sharesScratch ? cache.take('scratch', scratch) : mkdir(scratch));
+  await (sharesScratch(lab, role) ? cache.take('scratch', scratch) : mkdir(scratch));
 
   async function release(): Promise<void> {
     // Whatever fails here costs the next session time, and nothing else.
     await Promise.allSettled([
-      sharesScratch && cache.bringBack('scratch', scratch),
+      sharesScratch(lab, role) && cache.bringBack('scratch', scratch),
       copy.shelve(shelf).then(() => cache.bringBack('files', shelf)),
     ]);
     // The replication may have been cancelled while the cache was away.
@@ -67,6 +66,20 @@ export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Prom
       timed('snapshot', () => copy.capture(blobs, { accept, gitignore: true })),
     release: () => timed('release', release),
   };
+}
+
+/** Puts back the shared scratch that a dead runner's session had taken along. */
+export async function rescueScratch(
+  lab: Lab,
+  { state, role, folder }: Omit<WorkspaceRequest, 'base'>,
+): Promise<void> {
+  if (!sharesScratch(lab, role)) return;
+  const cache = await ProjectCache.of(lab, state);
+  await cache.bringBack('scratch', join(folder, 'scratch')).catch(() => undefined);
+}
+
+function sharesScratch({ settings }: Lab, role: Role): boolean {
+  return role === 'ra' && settings.sessions.shared_scratch;
 }
 
 /** The snapshot of a session whose runner died, from that session's folder. */

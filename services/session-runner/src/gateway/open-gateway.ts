@@ -3,9 +3,11 @@ import type { Assignment, Lab } from '@replab/host';
 import { modelBudgetSpent, type Replication } from '@replab/replication';
 import { RUNNER } from '../author.ts';
 import type { Amount } from './account.ts';
+import type { Api } from './api.ts';
 import { Gateway } from './gateway.ts';
 import { SERVED } from './served.ts';
 import { fault, type Trouble } from './trouble.ts';
+import { VENDORS } from './upstream.ts';
 
 export interface GatewayListener {
   /** Called whenever the agent is kept from its model: refused, failed, or made to wait. */
@@ -21,8 +23,12 @@ export function openGateway(
   driver: Agent['driver'],
   listener: GatewayListener,
 ): Gateway {
+  // A program that brings its own key for OpenAI must not be led to a gateway that has none.
+  const isServed = ({ vendor }: Api) =>
+    driver !== 'command' || vendor !== VENDORS.openai || Boolean(lab.env[vendor.keyVariable]);
   return new Gateway({
     ...SERVED[driver],
+    apis: SERVED[driver].apis.filter(isServed),
     env: lab.env,
     prices: lab.settings.prices,
     retryMs: lab.settings.sessions.retry_minutes * 60_000,
