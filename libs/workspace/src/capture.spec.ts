@@ -108,7 +108,8 @@ describe('a capture', () => {
   );
 
   it('knows a cache by its tag and an R package by its parts, whatever they are called', async () => {
-    const kept = { 'b/CACHEDIR.TAG': 'no tag', 'mine/DESCRIPTION': '', 'mine/NAMESPACE': '' };
+    const source = { 'mine/DESCRIPTION': '', 'mine/NAMESPACE': '', 'mine/Meta/vignette.rds': '' };
+    const kept = { 'b/CACHEDIR.TAG': 'no tag', ...source };
     const { files, paths } = await captureOf({
       ...kept,
       'a/CACHEDIR.TAG': TAG,

@@ -86,3 +86,9 @@ it('obeys no .gitignore that is too large or a link, and no rule that could take
   expect(Object.keys(files)).toEqual(expect.arrayContaining(['a/x', 'b/x', deep]));
   expect(paths).toEqual(['a/.gitignore']);
 });
+
+it('obeys the other rules of a .gitignore that has one endless line', async () => {
+  const endless = Array.from({ length: 2200 }, (_, index) => `data/file_${index}.csv`).join(' ');
+  const { paths } = await snapshot({ '.gitignore': `${endless}\n*.log`, ...empty('a.log', 'b') });
+  expect(paths).toEqual(['a.log']);
+});
