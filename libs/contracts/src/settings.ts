@@ -9,10 +9,10 @@ import { describeIssues } from './validation.ts';
 
 /** US dollars for a million tokens. */
 const Rates = z.strictObject({
-  input: z.number().nonnegative(),
-  output: z.number().nonnegative(),
-  cache_write: z.number().nonnegative().optional(),
-  cache_read: z.number().nonnegative().optional(),
+  input: numeric(z.number().nonnegative()),
+  output: numeric(z.number().nonnegative()),
+  cache_write: numeric(z.number().nonnegative()).optional(),
+  cache_read: numeric(z.number().nonnegative()).optional(),
 });
 const Price = Rates.transform(({ input, output, cache_write = input, cache_read = input }) => ({
   input,

@@ -6,10 +6,10 @@ export type StopSignal = (typeof SIGNALS)[number];
 
 /**
  * Runs long work, which is asked to end by a signal to the process or by the end of the connection
- * to the lab. Gives the signal, if one came. A second one ends the process at once.
+ * to the lab, if it has one. Gives the signal, if one came. A second one ends the process at once.
  */
 export async function untilStopped(
-  lab: Lab,
+  lab: Lab | undefined,
   work: (signal: AbortSignal) => Promise<void>,
 ): Promise<StopSignal | undefined> {
   const stopper = new AbortController();
@@ -19,7 +19,7 @@ export async function untilStopped(
   };
   const unlisten = () => SIGNALS.forEach((signal) => process.off(signal, stop));
   for (const signal of SIGNALS) process.on(signal, stop);
-  void lab.bus.closed.then(() => {
+  void lab?.bus.closed.then(() => {
     const remedy = 'Run the command again: it goes on from the log.';
     stop(new Refusal('lab-unreachable', "The connection to the lab's server ended.", remedy));
   });

@@ -2,21 +2,11 @@ import { writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { MIRROR_NAMES, type MirrorName } from '@replab/contracts';
 import type { Mount } from '../sandbox.ts';
+import { CA_VARIABLES } from './site/certificates.ts';
 import type { Mirrors } from './site/mirrors.ts';
 
 const CA_BUNDLE = '/opt/replab/ca-bundle.pem';
 const R_PROFILE = '/opt/replab/Rprofile';
-
-const CA_VARIABLES = [
-  'SSL_CERT_FILE',
-  'REQUESTS_CA_BUNDLE',
-  'CURL_CA_BUNDLE',
-  'NODE_EXTRA_CA_CERTS',
-  'PIP_CERT',
-  'GIT_SSL_CAINFO',
-  'CONDA_SSL_VERIFY',
-  'MAMBA_SSL_VERIFY',
-];
 
 const MIRROR_VARIABLES: Record<MirrorName, readonly string[]> = {
   // Not UV_DEFAULT_INDEX, which would win over a script's own --index-url.
@@ -78,7 +68,7 @@ export async function equipTools(
       // The system cannot be written, so pip outside a virtual environment installs for the user.
       PIP_BREAK_SYSTEM_PACKAGES: '1',
       ...(pypi?.protocol === 'http:' && { PIP_TRUSTED_HOST: pypi.host }),
-      ...allSetTo(CA_VARIABLES, CA_BUNDLE),
+      ...allSetTo([...CA_VARIABLES, 'CONDA_SSL_VERIFY', 'MAMBA_SSL_VERIFY'], CA_BUNDLE),
       ...mirrorVariables(mirrors),
     },
     mounts: [await file(CA_BUNDLE, certificates), await file(R_PROFILE, R_PROFILE_SOURCE)],

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { formatBytes, type Settings } from '@replab/contracts';
-import type { StopSignal } from '@replab/host';
+import { untilStopped } from '@replab/host';
 import type { BuilderName } from '@replab/sandbox';
 import { Option, type Command } from 'commander';
 import type { Context } from '../context.ts';
@@ -13,7 +13,6 @@ import { BuildProgress } from '../views/build-progress.ts';
 const RECIPE = fileURLToPath(new URL('../../../../images/session', import.meta.url));
 const RUNNER_MANIFEST = new URL('../../../session-runner/package.json', import.meta.url);
 const BUILDERS = ['docker', 'podman', 'apptainer'] satisfies BuilderName[];
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] satisfies StopSignal[];
 
 interface BuildOptions extends JsonOption {
   readonly slim?: boolean;
@@ -41,7 +40,16 @@ export function image(program: Command, context: Context): void {
     .option('--recipe <folder>', 'a changed copy of images/session')
     .option('--host-network', "let the build use this machine's network, not the engine's")
     .addOption(jsonOption())
-    .action((options: BuildOptions) => stoppably(context, (stop) => build(context, options, stop)));
+    .action(async (options: BuildOptions) => {
+      const signal = await untilStopped(undefined, (stop) =>
+        build(context, options, stop).catch((error: unknown) => {
+          if (!stop.aborted) throw error;
+        }),
+      );
+      if (!signal) return;
+      context.err.print('Stopped. Sessions go on with the image that they had.');
+      context.exitCode = exitCodeForSignal(signal);
+    });
 }
 
 async function build(context: Context, options: BuildOptions, signal: AbortSignal): Promise<void> {
@@ -78,24 +86,4 @@ async function claudeCodeVersion(): Promise<string> {
     dependencies: Record<'@anthropic-ai/claude-code', string>;
   };
   return dependencies['@anthropic-ai/claude-code'];
-}
-
-/** A first signal lets the build clear up after itself. A second ends the process at once. */
-async function stoppably(context: Context, work: (signal: AbortSignal) => Promise<void>) {
-  const stopper = new AbortController();
-  const unlisten = () => SIGNALS.forEach((signal) => process.off(signal, stop));
-  const stop = (signal: StopSignal) => {
-    unlisten();
-    stopper.abort(signal);
-  };
-  for (const signal of SIGNALS) process.on(signal, stop);
-  try {
-    await work(stopper.signal);
-  } catch (error) {
-    if (!stopper.signal.aborted) throw error;
-    context.err.print('Stopped. Sessions go on with the image that they had.');
-    context.exitCode = exitCodeForSignal(stopper.signal.reason as StopSignal);
-  } finally {
-    unlisten();
-  }
 }

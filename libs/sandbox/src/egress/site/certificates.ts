@@ -9,7 +9,7 @@ import { variables, type Said } from './endpoint.ts';
 
 const MAX_BUNDLE_BYTES = 8 * 1024 * 1024;
 const SETTING = 'sandbox.ca_bundle';
-const VARIABLES = [
+export const CA_VARIABLES = [
   'SSL_CERT_FILE',
   'REQUESTS_CA_BUNDLE',
   'CURL_CA_BUNDLE',
@@ -38,7 +38,7 @@ export async function readCertificates(
 ): Promise<Certificates> {
   const named = settings.ca_bundle
     ? [{ text: settingPath(settings.ca_bundle, env), source: SETTING }]
-    : variables(env, VARIABLES);
+    : variables(env, CA_VARIABLES);
   const files = new Map(named.toReversed().map((said) => [said.text, said]));
   // Parsing is slow, and most of any bundle is the public roots again.
   const byBody = new Map(rootCertificates.map((pem) => [bodiesOf(pem).join(), `${pem}\n`]));
