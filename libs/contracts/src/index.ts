@@ -7,6 +7,7 @@ export * from './layout.ts';
 export * from './refusal.ts';
 export * from './settings.ts';
 export { MIRROR_NAMES, type MirrorName } from './settings/network.ts';
+export * from './settings/slurm.ts';
 export * from './text.ts';
 export * from './toml.ts';
 export * from './tree.ts';

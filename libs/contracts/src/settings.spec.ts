@@ -17,7 +17,7 @@ it('with no file, or an empty one, every setting has its default and there is no
 it('a table that gives one setting keeps the defaults of the others', () => {
   const { sandbox, slurm } = parse('[sandbox]\r\nruntime = "docker"\r\n[slurm]\r\nhost = "h"');
   expect(sandbox).toMatchObject({ runtime: 'docker', network: 'proxy' });
-  expect(slurm).toMatchObject({ host: 'h', port: 22, workdir: 'replab', poll_seconds: 60 });
+  expect(slurm).toMatchObject({ host: 'h', ssh: 'builtin', workdir: 'replab', poll_seconds: 60 });
 });
 
 it('a choice may be in any case, and a number in quotes', () => {

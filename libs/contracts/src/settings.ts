@@ -4,6 +4,7 @@ import { Refusal } from './refusal.ts';
 import { amount, choice, minutes, numeric } from './settings/fields.ts';
 import { NESTED_NETWORK_KEYS, NETWORK_SETTINGS } from './settings/network.ts';
 import { RUNTIME_SETTINGS } from './settings/runtime.ts';
+import { SlurmSettings } from './settings/slurm.ts';
 import { parseToml } from './toml.ts';
 import { describeIssues } from './validation.ts';
 
@@ -52,15 +53,7 @@ const TABLES = {
     compute: amount(parseComputeBudget).default(50),
     cost: amount(parseCostBudget).optional(),
   }),
-  slurm: z.strictObject({
-    host: z.string().min(1),
-    port: numeric(z.number().int().min(1).max(65535)).default(22),
-    user: z.string().optional(),
-    identity_file: z.string().default('~/.ssh/id_ed25519'),
-    known_hosts: z.string().default('~/.ssh/known_hosts'),
-    workdir: z.string().default('replab'),
-    poll_seconds: numeric(z.number().positive()).default(60),
-  }),
+  slurm: SlurmSettings,
 };
 
 const Settings = z.strictObject({

@@ -1,0 +1,1 @@
+export type { Ssh } from './ssh/ssh.ts';
