@@ -52,6 +52,13 @@ it('names everything that is wrong at once, each with its fix', async () => {
   expect(Object.values(named).filter(({ status, fix }) => status !== 'ok' && !fix)).toEqual([]);
 });
 
+it('fails a lab whose own folder is there but cannot be used', async () => {
+  const REPLAB_HOME = folderWith({ 'lab/sandboxes': 'A file' });
+  const { code, named } = await examine({ env: { REPLAB_HOME } });
+  expect([code, named.folder.status]).toEqual([3, 'failed']);
+  expect(named.folder.fix).toContain('REPLAB_HOME');
+});
+
 it('prints a table for a human', async () => {
   const { out } = await newLab({ settings: NO_PDFS }).replab('doctor');
   expect(out).toMatch(

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { formatBytes, isRefusal } from '@replab/contracts';
+import { formatBytes, isRefusal, parseSettings } from '@replab/contracts';
 import { connectBus } from '@replab/eventlog';
 import type { Context } from '../context.ts';
 import { findProgram } from '../embedded/programs.ts';
@@ -23,7 +23,11 @@ export function checkLab({ home, env }: Context): Promise<Check[]> {
       await home.settings();
       return ok(existsSync(settings) ? settings : `the defaults; there is no ${settings}`);
     }),
-    check('folder', async () => disk(home.root, await home.privateFolder())),
+    check('folder', async () => {
+      // `lab/` may be there and yet be another user's, which only entering it shows.
+      const { scratch } = await home.sandboxOptions(parseSettings(), env);
+      return disk(home.root, scratch);
+    }),
     check('git', () => program(env, 'git', 'git')),
     check('git-lfs', async () => {
       const finding = await program(env, 'git-lfs', 'git-lfs');
