@@ -36,7 +36,10 @@ export function claimsBesidePaper(
 ): string[] {
   const entries = claims.flatMap(({ claim, found, passage }) => [
     `  ${out.style('bold', claim.id)}  ${describeTarget(claim)}${claim.headline ? '  (headline)' : ''}`,
-    out.hang('    Claim  ', oneLine(`${claim.statement} (${claim.source})`, 600)),
+    out.hang(
+      '    Claim  ',
+      oneLine(claim.statement + (claim.source ? ` (${claim.source})` : ''), 600),
+    ),
     ...(passage ? [out.hang('    Paper  ', out.style('dim', `“${oneLine(passage, 600)}”`))] : []),
     ...(found
       ? []
