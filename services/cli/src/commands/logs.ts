@@ -22,6 +22,7 @@ interface Options extends JsonOption {
 interface Shown {
   readonly session: SessionRecord;
   readonly lines: LineJoiner;
+  readonly printEnding: () => void;
   live?: Subscription;
 }
 
@@ -54,7 +55,9 @@ async function printSessions(
     for await (const { entries, state } of follow(lab, name, signal)) {
       noteSessions(sessions, entries);
       const wanted = choose([...sessions.values()], options);
-      if (wanted.length === 0) context.notice(`${name} has had no such session yet.`);
+      if (wanted.length === 0) {
+        context.notice(`${name} has had no ${options.role ? 'such ' : ''}session yet.`);
+      }
       from ??= (options.last && wanted.at(-1)?.start) || 0;
 
       for (const session of wanted) {
@@ -67,10 +70,16 @@ async function printSessions(
           );
         } else {
           await finish(lab, name, shown);
+          shown.printEnding();
           [shown, from] = [undefined, session.start + 1];
         }
       }
       if (!options.follow || state.end || (options.session && !shown)) return;
+      if (state.checkpoint) {
+        context.notice(
+          `${name} waits for you at the checkpoint "${state.checkpoint.id}". Still following; Ctrl-C stops.`,
+        );
+      }
     }
   } finally {
     await shown?.live?.stop();
@@ -93,7 +102,12 @@ function begin({ out }: Context, session: SessionRecord, { json, full = false }:
   const view = json ? JSON_VIEW : readableView(out, full);
   const print = (lines: string[]) => lines.forEach((line) => out.print(line));
   print(view.heading(session));
-  return { session, lines: new LineJoiner((line) => print(view.line(session, line))) };
+  const wasRunning = !session.ending;
+  return {
+    session,
+    lines: new LineJoiner((line) => print(view.line(session, line))),
+    printEnding: () => print(wasRunning ? view.ending(session) : []),
+  };
 }
 
 /** Prints the rest: from the stored transcript or, while there is none, from what was sent live. */

@@ -8,14 +8,17 @@ import { localTime } from './timeline.ts';
 const RESULT_LINES = 8;
 const RESULT_LINE_LENGTH = 300;
 
-/** How `logs` shows a session, before its transcript and in it. */
+/** How `logs` shows a session, before its transcript, in it and after it. */
 export interface TranscriptView {
   heading(session: SessionRecord): string[];
   line(session: SessionRecord, line: string): string[];
+  /** For a session that was still running when its heading was printed. */
+  ending(session: SessionRecord): string[];
 }
 
 export const JSON_VIEW: TranscriptView = {
   heading: () => [],
+  ending: () => [],
   line: ({ start, role, step, phase, attempt }, line) => [
     JSON.stringify({ session: start, role, step, phase, attempt, line }),
   ],
@@ -28,6 +31,8 @@ export function readableView(out: Output, full: boolean): TranscriptView {
       const about = [role, `attempt ${attempt}`, localTime(time), ending].join(', ');
       return [`${out.style('bold', `── Session ${start}: ${oneLine(title)}`)} (${about})`];
     },
+    ending: ({ start, ending }) =>
+      ending ? [out.style('bold', `── Session ${start} ended: ${ending}`)] : [],
     line: ({ driver }, line) =>
       readTranscriptLine(driver, line).flatMap((said) => saidLines(out, said, full)),
   };
@@ -41,7 +46,10 @@ function saidLines(out: Output, { kind, text }: Said, full: boolean): string[] {
     case 'call':
       return lines.map((line, index) => out.style('cyan', `${index === 0 ? '▸' : ' '} ${line}`));
     case 'result':
-      return (full ? lines : shortened(lines)).map((line) => out.style('dim', `  │ ${line}`));
+      // The outputs of calls that were made together follow one another, so each marks its start.
+      return (full ? lines : shortened(lines)).map((line, index) =>
+        out.style('dim', `  ${index === 0 ? '┌' : '│'} ${line}`),
+      );
     case 'note':
       return lines.map((line) => out.style('yellow', line));
   }
