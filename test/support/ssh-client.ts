@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { SlurmSettings } from '../../libs/contracts/src/index.ts';
 import { openSsh } from '../../services/slurm-watcher/src/ssh/open-ssh.ts';
 import { folderWith } from './folders.ts';
@@ -11,6 +11,8 @@ import { startSshd, type LoginOptions } from './sshd.ts';
 
 export const KINDS = ['builtin', 'system'];
 export const IMPATIENT = { connectSeconds: 1, keepAliveSeconds: 1, keepAliveMisses: 1 };
+
+export const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 
 /** An sshd that is removed when the test ends. */
 export async function sshdForTest(options?: LoginOptions) {

@@ -75,6 +75,8 @@ export async function openLogin(machine: PrivateMachine, options: LoginOptions =
     `AuthorizedKeysFile ${at('authorized_keys')}`,
     `AllowUsers ${user.name}`,
     `Banner ${banner ? at('banner') : 'none'}`,
+    // The usual choice, sntrup761, makes each connection several times slower.
+    'KexAlgorithms curve25519-sha256',
     'StrictModes no',
     'UsePAM no',
     'PasswordAuthentication no',

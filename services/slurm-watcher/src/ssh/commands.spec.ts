@@ -2,13 +2,12 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { refusalOf } from '../../../../test/support/refusals.ts';
-import { clientOf, KINDS, sshdForTest } from '../../../../test/support/ssh-client.ts';
+import { clientOf, KINDS, soon, sshdForTest } from '../../../../test/support/ssh-client.ts';
 import { sshdUnavailable } from '../../../../test/support/sshd.ts';
 
 const MIB = 1024 * 1024;
-const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 
 /** Mebibytes that all differ, in one buffer that is used again and again. */
 function* numbered(count: number, seen = (_chunk: Buffer): unknown => _chunk) {

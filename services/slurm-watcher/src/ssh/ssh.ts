@@ -9,7 +9,7 @@ export interface Exchange {
 }
 
 export interface Exit {
-  /** 128 + N for signal N. */
+  /** 128 + N for signal N. The system's ssh gives 255 for every signal. */
   readonly status: number;
   /** The end of its standard error. */
   readonly stderr: string;

@@ -9,6 +9,10 @@ import { findIdentities } from './identities.ts';
 import { readKnownHost } from './known-hosts.ts';
 import { logIn } from './log-in.ts';
 
+const SIGNALS: Partial<Record<string, number>> = { ...constants.signals };
+/** Gives 255, as the system's ssh does for every signal. */
+const UNKNOWN_SIGNAL = 127;
+
 const FAULT_BY_CODE: Partial<Record<string, NetworkFault>> = {
   ECONNREFUSED: 'refused',
   ENOTFOUND: 'unnamed',
@@ -100,10 +104,9 @@ function channelOf(stream: ClientChannel, breakers: Set<() => void>, troubles: T
     breakers.add(onBreak);
     stream.once('close', (code?: number | null, signal?: string) => {
       breakers.delete(onBreak);
-      if (code === undefined) return onBreak();
-      const signals: Partial<Record<string, number>> = { ...constants.signals };
-      const status = code ?? 128 + (signals[signal ?? ''] ?? 127);
-      void stderrEnded.then(() => resolve({ status, stderr: stderr() }));
+      const status = code ?? 128 + (SIGNALS[signal ?? ''] ?? UNKNOWN_SIGNAL);
+      if (code === undefined) onBreak();
+      else void stderrEnded.then(() => resolve({ status, stderr: stderr() }));
     });
   });
   ended.catch(() => undefined);

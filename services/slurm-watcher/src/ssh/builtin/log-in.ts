@@ -1,8 +1,8 @@
 import { userInfo } from 'node:os';
-import type { Refusal } from '@replab/contracts';
+import { Refusal } from '@replab/contracts';
 import ssh2 from 'ssh2';
 import type { AuthHandlerMiddleware, IdentityCallback, ParsedKey, SignCallback } from 'ssh2';
-import type { SigningRequestOptions } from 'ssh2';
+import type { AnyAuthMethod, SigningRequestOptions } from 'ssh2';
 import type { Route } from '../connection.ts';
 import type { Identities } from './identities.ts';
 
@@ -16,21 +16,25 @@ export function logIn(
   const untried = [...usable];
   let lastAgent: OneKeyAgent | undefined;
 
-  const authHandler: AuthHandlerMiddleware = (methods: string[] | null, isPartial, next) => {
-    if (methods === null) return next({ type: 'none', username });
+  function nextStep(methods: string[] | null, isPartial: boolean): AnyAuthMethod | Refusal {
+    if (methods === null) return { type: 'none', username };
     // ssh2 does not pass on a partial success with an agent's key. But a server asks for a
     // signature only from a key that it accepts.
     if (isPartial || lastAgent?.hasSigned || !methods.includes('publickey')) {
-      return refuse(troubles.needsPerson());
+      return troubles.needsPerson();
     }
     const identity = untried.shift();
-    if (!identity) {
-      return refuse(locked ?? (usable.length > 0 ? troubles.keyRefused() : troubles.noKey()));
-    }
+    if (!identity) return locked ?? (usable.length > 0 ? troubles.keyRefused() : troubles.noKey());
     const { key, agent } = identity;
-    if (!agent) return next({ type: 'publickey', username, key });
+    if (!agent) return { type: 'publickey', username, key };
     lastAgent = new OneKeyAgent(agent, key);
-    next({ type: 'agent', username, agent: lastAgent });
+    return { type: 'agent', username, agent: lastAgent };
+  }
+
+  const authHandler: AuthHandlerMiddleware = (methods, isPartial, next) => {
+    const step = nextStep(methods, isPartial);
+    if (step instanceof Refusal) refuse(step);
+    else next(step);
   };
   return { username, authHandler };
 }

@@ -10,11 +10,13 @@ const NETWORK_FAULTS: [RegExp, NetworkFault][] = [
   [/No route to host|Network is unreachable/, 'unrouted'],
 ];
 
+/** The part of the log in which the server may say whatever it likes. */
+const BANNER = /SSH2_MSG_SERVICE_ACCEPT received.*?Authentications that can continue/gs;
+
 /** Why `ssh -v` could not log in. `expired` is for a user who shares a login when they have one. */
 export async function diagnose(log: string, route: Route, expired?: Refusal): Promise<Refusal> {
   const { settings, env, troubles } = route;
-  // ssh ends its own lines with CRLF, which sets them apart from a server's banner.
-  const lines = log.split('\n').filter((line) => line.endsWith('\r'));
+  const lines = log.replace(BANNER, '').split('\n');
   const said = lines.filter((line) => !/^(debug\d|OpenSSH_)/.test(line)).join('\n');
   const fingerprint = [...log.matchAll(/Server host key: \S+ (\S+)/g)].at(-1)?.[1];
 
@@ -34,12 +36,13 @@ export async function diagnose(log: string, route: Route, expired?: Refusal): Pr
   if (methods !== undefined) {
     if (!methods.includes('publickey') || /partial success/.test(log))
       return troubles.needsPerson();
-    const exposed = /Load key "(.+)": bad permissions/.exec(said)?.[1];
-    if (exposed) return troubles.exposedKey(exposed);
-    if (!settings.identity_file) return troubles.keyRefused();
     const { needOfAgent } = await import('../builtin/identities.ts');
-    const need = await needOfAgent(localPath(settings.identity_file, env), route);
-    return need ?? troubles.keyRefused();
+    const { identity_file } = settings;
+    const need = identity_file
+      ? await needOfAgent(localPath(identity_file, env), route)
+      : undefined;
+    const exposed = /Load key "(.+)": bad permissions/.exec(said)?.[1];
+    return need ?? (exposed ? troubles.exposedKey(exposed) : troubles.keyRefused());
   }
 
   const mismatch = /no matching [\w ]+ found/.exec(said)?.[0];
