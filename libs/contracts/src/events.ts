@@ -103,6 +103,20 @@ const committed = { commit: Commit };
 /** What was kept of a session that did not get to its end: how many files, and what was not. */
 const Unfinished = z.object({ kept: Count, dropped: z.array(PathProblem), ...committed });
 
+/** A file or folder that lies on the cluster, as it was when a project's jobs were set up. */
+export const ClusterData = z.object({ path: z.string(), sha256: Digest, files: Count, bytes: Count });
+export type ClusterData = z.infer<typeof ClusterData>;
+
+/** What a job on a cluster has used so far, over all its tasks and requeues. */
+const JobUse = z.object({
+  seconds: z.number().nonnegative(),
+  gpu_hours: z.number().nonnegative(),
+  /** How often it, or a task of it, has been started. */
+  runs: Count,
+  /** How many of an array's tasks are in each state. */
+  tasks: z.record(z.string(), Count).optional(),
+});
+
 export const BudgetKind = z.enum(['tokens', 'cost', 'compute']);
 export type BudgetKind = z.infer<typeof BudgetKind>;
 
@@ -119,6 +133,8 @@ export const EVENT_DATA = {
     roles: z.partialRecord(Role, Agent).optional(),
     /** Names of variables that the Assistant and setup.sh get. Their values never enter the log. */
     secrets: z.array(z.string()).optional(),
+    /** Paths of data that lie on the cluster, and never enter the log. */
+    cluster_data: z.array(z.string()).optional(),
     paper: z.object({ path: z.string(), title: z.string(), sha256: Digest }),
     code: z.object({ source: z.string(), revision: z.string().nullable() }).optional(),
     budgets: Budgets,
@@ -169,14 +185,63 @@ export const EVENT_DATA = {
     phase: z.string(),
     jobs: z.array(JobRequest.extend({ id: z.string() })),
   }),
+  /** The scheduled jobs could use more GPU-hours than are left, so none was begun. */
+  'jobs.postponed': z.object({
+    work: EventNumber,
+    gpu_hours: z.number().nonnegative(),
+    detail: z.string(),
+  }),
+  /** The scheduled jobs are to run on a cluster, on `tree`. Each is named `key`, a dash and its id. */
+  'jobs.accepted': z.object({
+    work: EventNumber,
+    key: z.string(),
+    tree: Digest,
+    /** The id of one more job, which runs setup.sh before the others are submitted. */
+    setup: z.string().optional(),
+  }),
+  /** The cluster cannot be used for now. No job has failed by it. */
+  'jobs.stalled': z.object({ problem: z.string(), remedy: z.string() }),
+  'jobs.recovered': z.object({}),
+  'job.submitted': z.object({
+    job: z.string(),
+    cluster: z.string(),
+    /** Null for a setup.sh that runs on the login node. */
+    slurm_id: z.string().nullable(),
+    /** Slurm reuses ids, so a job is known by its name too. */
+    name: z.string(),
+    /** Its own folder on the cluster; for an adopted job, the one that it works in. */
+    folder: z.string(),
+    /** Where an adopted job writes its output. */
+    log: z.string().optional(),
+    partition: z.string().nullable(),
+    /** What each task asked for. */
+    gpus: Count,
+    minutes: z.number().nonnegative().nullable(),
+  }),
+  /** Time alone is no change: what it has used since follows from `running`, `gpus` and the event's time. */
+  'job.changed': JobUse.extend({
+    job: z.string(),
+    state: z.string(),
+    /** Why it is pending, if that is more than waiting its turn. */
+    reason: z.string().optional(),
+    partition: z.string().nullable(),
+    /** The tasks that are running, the GPUs that they hold, and when the first of them started. */
+    running: Count,
+    gpus: Count,
+    started: z.iso.datetime().optional(),
+  }),
   'job.started': Started.extend({ job: z.string(), partition: z.string() }),
   'job.interrupted': Interrupted,
+  /** For a job on a cluster, `start` is the number of `jobs.accepted`. */
   'job.finished': Ended.extend({
     job: z.string(),
     state: z.string(),
     exit_code: z.number().int().nullable(),
-    seconds: z.number().nonnegative(),
-    gpu_hours: z.number().nonnegative(),
+    ...JobUse.partial({ runs: true }).shape,
+    /** What the lab has to say of how it ended. */
+    note: z.string().optional(),
+    /** From the job that sets up. */
+    cluster_data: z.array(ClusterData).optional(),
     log_tail: z.string(),
     /** Declared outputs that were not collected. */
     missing: z.array(PathProblem),
@@ -229,7 +294,10 @@ export const SCHEMA_VERSION = 2;
 export function schemaVersionOf({ type, data }: Fact): number {
   switch (type) {
     case 'replication.initialized':
-      return data.agent.driver === 'codex' || data.roles || data.secrets ? 2 : 1;
+      return data.agent.driver === 'codex' || data.roles || data.secrets || data.cluster_data ? 2 : 1;
+    case 'session.finished':
+    case 'jobs.scheduled':
+      return data.jobs?.some(({ adopt }) => adopt) ? 2 : 1;
     case 'session.interrupted':
       return data.cause === 'outage' || data.kept ? 2 : 1;
     default:

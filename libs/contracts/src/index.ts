@@ -1,3 +1,4 @@
+export * from './batch-script.ts';
 export * from './blobs.ts';
 export * from './budgets.ts';
 export * from './claims.ts';
@@ -8,6 +9,7 @@ export * from './refusal.ts';
 export * from './settings.ts';
 export { MIRROR_NAMES, type MirrorName } from './settings/network.ts';
 export * from './settings/slurm.ts';
+export * from './slurm-notation.ts';
 export * from './text.ts';
 export * from './toml.ts';
 export * from './tree.ts';

@@ -84,5 +84,11 @@ export const RESERVED_PHASE_IDS: readonly string[] = [
 export const Phase = z.object({ id: z.string(), title: z.string() });
 export type Phase = z.infer<typeof Phase>;
 
-export const JobRequest = z.object({ script: z.string(), outputs: z.array(z.string()) });
+export const JobRequest = z.object({
+  /** It may be empty for a job that the Assistant has submitted itself. */
+  script: z.string(),
+  outputs: z.array(z.string()),
+  /** The Slurm id of a job that the Assistant has submitted itself, for the lab to adopt. */
+  adopt: z.string().optional(),
+});
 export type JobRequest = z.infer<typeof JobRequest>;

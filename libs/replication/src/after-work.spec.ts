@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { sessionFinished } from '../../../test/support/facts.ts';
 import { given } from '../../../test/support/story.ts';
-import { isAtRest, unfinishedJobs } from './due.ts';
+import { isAtRest } from './due.ts';
+import { unfinishedJobs } from './jobs.ts';
 
 describe('jobs', () => {
   const jobs = ['a.sh', 'b.sh'].map((script) => ({ script, outputs: [] }));

@@ -1,7 +1,8 @@
-import { plural, REPRODUCTION_PHASE, type ReplicationEvent } from '@replab/contracts';
+import { plural, REPRODUCTION_PHASE, type EventData, type ReplicationEvent } from '@replab/contracts';
 import { afterSession } from './after-session.ts';
 import { budgetInTheWay } from './budget.ts';
 import { afterClaimsLeft } from './frozen-claims.ts';
+import { changeJob, clusterJobs, unfinishedJobs } from './jobs.ts';
 import { checkpoint, FRESH_PHASE, moveTo, session } from './moves.ts';
 import type { Replication, Session } from './state.ts';
 
@@ -30,25 +31,28 @@ export function finishSession(
 }
 
 export function finishJob(
-  state: Replication,
-  event: ReplicationEvent<'job.finished'>,
+  before: Replication,
+  { data, number }: ReplicationEvent<'job.finished'>,
 ): Replication {
-  const { work, next, spent } = state;
-  if (!work || next.kind !== 'jobs') return state;
-  const { data, number } = event;
-  const recorded = {
-    ...progressed(state),
-    jobs: state.jobs.map((job) =>
-      job.id === data.job ? { ...job, state: data.state, end: { ...data, number } } : job,
-    ),
-    spent: { ...spent, computeHours: spent.computeHours + data.gpu_hours },
-  };
-  const requests = recorded.jobs
-    .filter((job) => job.end === null)
-    .map(({ script, outputs }) => ({ script, outputs }));
+  const { work, next } = before;
+  const state = changeJob(before, data.job, { state: data.state, end: { ...data, number } });
+  if (clusterJobs(state).length > 0) return state;
+  const recorded = { ...progressed(state), stall: null };
+  if (!work || next.kind !== 'jobs') return recorded;
+  const requests = unfinishedJobs(state).map(({ script, outputs, adopt }) => ({ script, outputs, adopt }));
   if (requests.length === 0) return moveTo(recorded, session('execute', next.phase));
-  const rest = { ...recorded, work: { ...work, hold: null }, next: { ...next, requests } };
+  const jobs = { kind: 'jobs', phase: next.phase, requests } as const;
+  const rest = { ...recorded, work: { ...work, hold: null }, next: jobs };
   return budgetInTheWay(rest) === undefined ? rest : dropWork(rest);
+}
+
+export function postponeJobs(
+  state: Replication,
+  { gpu_hours, detail }: EventData<'jobs.postponed'>,
+): Replication {
+  const { next } = state;
+  const needs = { gpu_hours, detail };
+  return next.kind === 'jobs' ? moveTo(dropWork(state), { ...next, needs }) : state;
 }
 
 /** A script that does not run goes back to the Assistant. A value that disagrees never does. */
@@ -76,7 +80,8 @@ export function finishVerification(
 }
 
 export function dropWork(state: Replication): Replication {
-  return { ...state, work: null, jobs: state.jobs.filter((job) => job.end !== null) };
+  const jobs = state.jobs.filter(({ end, batch }) => end ?? batch);
+  return { ...state, work: null, jobs, stall: clusterJobs(state).length > 0 ? state.stall : null };
 }
 
 function progressed(state: Replication): Replication {

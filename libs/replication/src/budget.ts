@@ -1,4 +1,5 @@
 import type { BudgetKind, Budgets, Fact, Usage } from '@replab/contracts';
+import { computeInTheWay } from './compute-budget.ts';
 import type { Replication, Spent } from './state.ts';
 
 const WARNING_SHARE = 0.8;
@@ -40,12 +41,8 @@ export function modelBudgetSpent({ spent, budgets, closing }: Replication): stri
 
 /** A sentence on the budget that bars what comes next, if one does. */
 export function budgetInTheWay(state: Replication): string | undefined {
-  if (state.next.kind === 'session') return modelBudgetSpent(state);
-  const used = state.spent.computeHours;
-  const allowed = state.budgets.compute_hours;
-  return state.next.kind === 'jobs' && used > 0 && used >= allowed
-    ? `The compute budget is spent: ${used.toFixed(1)} of ${allowed} GPU-hours.`
-    : undefined;
+  const ofModel = state.next.kind === 'session' ? modelBudgetSpent(state) : undefined;
+  return computeInTheWay(state) ?? ofModel;
 }
 
 /** The budgets of which 80% or more is used. */

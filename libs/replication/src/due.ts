@@ -1,7 +1,8 @@
 import { STEPS, type Fact } from '@replab/contracts';
 import { budgetInTheWay } from './budget.ts';
+import { clusterJobs } from './jobs.ts';
 import { checkpoint } from './moves.ts';
-import type { Job, Next, Replication, Work } from './state.ts';
+import type { Next, Replication, Work } from './state.ts';
 
 export type GateFact = Fact<
   | 'session.scheduled'
@@ -52,16 +53,14 @@ export function due(state: Replication): GateFact | undefined {
 }
 
 /** The scheduled work that a service may start now, if any. */
-export function startable({ work, pause, sessionsLeft }: Replication): Work | undefined {
-  if (!work || work.hold || pause) return undefined;
+export function startable(state: Replication): Work | undefined {
+  const { work, pause, sessionsLeft } = state;
+  if (!work || work.hold || pause || clusterJobs(state).length > 0) return undefined;
   return work.kind === 'session' && sessionsLeft === 0 ? undefined : work;
-}
-
-export function unfinishedJobs(state: Replication): Job[] {
-  return state.jobs.filter((job) => job.end === null);
 }
 
 /** Whether nothing more will happen until a human acts. */
 export function isAtRest(state: Replication): boolean {
+  if (clusterJobs(state).length > 0) return state.pause !== null;
   return !state.work?.hold && startable(state) === undefined && due(state) === undefined;
 }

@@ -1,10 +1,11 @@
 import { Refusal, SIGNED_BY, type ReplicationEvent } from '@replab/contracts';
 import { afterApproval, afterRejection } from './after-decision.ts';
-import { dropWork, finishJob, finishSession, finishVerification } from './after-work.ts';
+import { dropWork, finishJob, finishSession, finishVerification, postponeJobs } from './after-work.ts';
 import { spend, theLarger, tokensIn } from './budget.ts';
 import { upcoming } from './due.ts';
 import { mergeHosts } from './hosts.ts';
 import { interrupt, salvage, stopWaiting } from './interruptions.ts';
+import { acceptJobs, changeJob, noteProgress, scheduleJobs, submitJob } from './jobs.ts';
 import { objectTo } from './objections.ts';
 import { initialState, type Replication } from './state.ts';
 
@@ -59,7 +60,7 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
       return state;
     case 'run.requested': {
       const pause = state.pause?.by === 'human' ? state.pause : null;
-      return { ...stopWaiting(state), sessionsLeft: event.data.max_sessions, pause };
+      return { ...stopWaiting(state, number), sessionsLeft: event.data.max_sessions, pause };
     }
 
     case 'session.scheduled': {
@@ -71,11 +72,8 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
         phaseBaseline: begins ? { phase, tree: state.tree } : state.phaseBaseline,
       };
     }
-    case 'jobs.scheduled': {
-      const pending = { phase: event.data.phase, state: 'PENDING', partition: null, end: null };
-      const jobs = [...state.jobs, ...event.data.jobs.map((job) => ({ ...job, ...pending }))];
-      return { ...state, jobs, work: { kind: 'job', number, hold: null } };
-    }
+    case 'jobs.scheduled':
+      return scheduleJobs(state, event);
     case 'verification.scheduled':
       return { ...state, work: { kind: 'verification', number, hold: null } };
 
@@ -84,11 +82,20 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
       return hold(state, event);
     case 'job.started': {
       const running = { state: 'RUNNING', partition: event.data.partition };
-      const jobs = state.jobs.map((job) =>
-        job.id === event.data.job ? { ...job, ...running } : job,
-      );
-      return hold({ ...state, jobs }, event);
+      return hold({ ...changeJob(state, event.data.job, running), stall: null }, event);
     }
+    case 'jobs.postponed':
+      return postponeJobs(state, event.data);
+    case 'jobs.accepted':
+      return acceptJobs(state, event);
+    case 'job.submitted':
+      return submitJob(state, event.data);
+    case 'job.changed':
+      return noteProgress(state, event);
+    case 'jobs.stalled':
+      return { ...state, stall: { since: event.time, retried: 0, ...state.stall, ...event.data } };
+    case 'jobs.recovered':
+      return { ...state, stall: null };
     case 'session.metered': {
       const { start, usage } = event.data;
       const charged = { ...state, spent: spend(state.spent, usage) };
@@ -136,7 +143,7 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
         pause: { by: 'human', reason: `Paused by ${actor.replace(/^human:/, '')}.` },
       };
     case 'replication.resumed':
-      return { ...stopWaiting(state), pause: null };
+      return { ...stopWaiting(state, number), pause: null };
 
     case 'replication.cancelled':
       return end(state, 'abandoned', event.data.message ?? 'Cancelled.');

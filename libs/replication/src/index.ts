@@ -1,12 +1,14 @@
 export { budgetInTheWay, modelBudgetSpent, runningLow, warningDue } from './budget.ts';
 export { commitText } from './commit-text.ts';
-export { due, isAtRest, startable, unfinishedJobs } from './due.ts';
+export * from './compute-budget.ts';
+export { due, isAtRest, startable } from './due.ts';
 export { evolve } from './evolve.ts';
 export { claimChanges } from './frozen-claims.ts';
 export { mergeHosts } from './hosts.ts';
 export { maySalvage, outageOf } from './interruptions.ts';
+export { clusterJobs, isOver, jobUse, unfinishedJobs, type ClusterJob } from './jobs.ts';
 export { DEFAULT_BOUNDS } from './moves.ts';
-export { narrate, stepTitle, type Narration } from './narration.ts';
+export { describeRuns, narrate, stepTitle, type Narration } from './narration.ts';
 export { notOpen, objectTo } from './objections.ts';
 export { stateFile } from './state-file.ts';
 export type * from './state.ts';

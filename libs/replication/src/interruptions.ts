@@ -91,9 +91,10 @@ export function outageOf(state: Replication): Interruption | undefined {
   return (work ?? checkpoint ?? end) ? undefined : interruption;
 }
 
-/** A human who says "go on" need not sit out the rest of an outage's wait. */
-export function stopWaiting(state: Replication): Replication {
-  const { interruption } = state;
+/** A human who says "go on" need not sit out the rest of the wait for a model or a cluster. */
+export function stopWaiting(before: Replication, number: number): Replication {
+  const { interruption, stall } = before;
+  const state = { ...before, stall: stall && { ...stall, retried: number } };
   return interruption?.cause === 'outage'
     ? { ...state, interruption: { ...interruption, waitMs: 0 } }
     : state;

@@ -2,6 +2,7 @@ import {
   oneLine,
   plural,
   REPRODUCTION_PHASE,
+  type EventData,
   type Fact,
   type Outcome,
   type Role,
@@ -60,6 +61,13 @@ function unfinished(kept: number): string {
   return `INTERRUPTED, ${plural(kept, 'file')} kept`;
 }
 
+/** A sentence on an array's tasks, or on a job that has run more than once. Else nothing. */
+export function describeRuns({ runs = 0, tasks }: Pick<EventData<'job.finished'>, 'runs' | 'tasks'>): string {
+  const counts = Object.entries(tasks ?? {}).map(([state, count]) => `${count} ${state}`);
+  if (counts.length > 0) return `Tasks: ${counts.join(', ')}.`;
+  return runs > 1 ? `It was requeued, and started ${runs} times.` : '';
+}
+
 /** Tells a fact, given the state before it. */
 export function narrate(before: Replication | undefined, fact: Fact): Narration {
   const work = before?.work?.kind === 'session' ? before.work : undefined;
@@ -71,6 +79,7 @@ export function narrate(before: Replication | undefined, fact: Fact): Narration 
     detail,
     phase,
   });
+  const jobOf = (wanted: string) => before?.jobs.findLast(({ id }) => id === wanted);
   switch (fact.type) {
     case 'replication.initialized':
       return tell('init', `Replicate ${fact.data.paper.title}`, fact.data.scope);
@@ -109,12 +118,34 @@ export function narrate(before: Replication | undefined, fact: Fact): Narration 
     }
     case 'jobs.scheduled':
       return tell('lab', `${plural(fact.data.jobs.length, 'job')} scheduled`);
+    case 'jobs.postponed':
+      return tell('lab', 'Jobs held back by the compute budget');
+    case 'jobs.accepted':
+      return tell('lab', 'Jobs accepted for the cluster');
+    case 'jobs.stalled':
+      return tell('lab', 'The cluster cannot be used', `${fact.data.problem} ${fact.data.remedy}`);
+    case 'jobs.recovered':
+      return tell('lab', 'The cluster can be used again');
+    case 'job.submitted': {
+      const { job, slurm_id, cluster } = fact.data;
+      const { script = '', adopt } = jobOf(job) ?? {};
+      const what = adopt ? 'adopted on' : slurm_id ? 'submitted to' : 'started on';
+      return tell('lab', `Job ${slurm_id ?? job} ${what} ${cluster}`, script);
+    }
+    case 'job.changed': {
+      const { job, state, reason } = fact.data;
+      const headline = `Job ${jobOf(job)?.label ?? job}: ${state}${reason ? ` (${reason})` : ''}`;
+      return tell('lab', headline, describeRuns(fact.data));
+    }
     case 'job.started':
       return tell('lab', `Job ${fact.data.job} started`);
     case 'job.interrupted':
       return tell('lab', 'Job interrupted', fact.data.detail);
-    case 'job.finished':
-      return tell('lab', `Job ${fact.data.job}: ${fact.data.state}`);
+    case 'job.finished': {
+      const { job, state, note } = fact.data;
+      const detail = [describeRuns(fact.data), note].filter(Boolean).join(' ');
+      return tell('lab', `Job ${jobOf(job)?.label ?? job}: ${state}`, detail);
+    }
     case 'verification.scheduled':
       return tell('lab', 'Verification scheduled');
     case 'verification.started':

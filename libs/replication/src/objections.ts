@@ -7,10 +7,14 @@ import {
   type Phase,
 } from '@replab/contracts';
 import { budgetInTheWay, warningDue } from './budget.ts';
-import { due, startable, unfinishedJobs, type GateFact } from './due.ts';
+import { due, startable, type GateFact } from './due.ts';
 import { claimChanges } from './frozen-claims.ts';
 import { maySalvage, outageOf } from './interruptions.ts';
+import { clusterJobs, isOver, unfinishedJobs } from './jobs.ts';
 import type { Replication, Work } from './state.ts';
+
+const JOB_NEWS = ['job.submitted', 'job.changed', 'job.finished', 'jobs.stalled', 'jobs.recovered'] as const;
+type JobNews = Fact<(typeof JOB_NEWS)[number]>;
 
 /**
  * Why a fact may not be added to a history, if it may not. Writers ask before they append, and
@@ -27,7 +31,10 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
       'Choose another name with --name.',
     );
   }
+  // A cancelled replication's jobs are still to be stopped and charged.
+  if (isJobNews(fact)) return objectToJobNews(state, fact);
   if (end) {
+    if (fact.type === 'run.requested' && !isOver(state)) return undefined;
     return wrongState(`${name} is ${end.status}.`, 'Start another with `replab init`.');
   }
   switch (fact.type) {
@@ -44,6 +51,9 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
       return objectToStart(state, 'verification', fact.data.work);
     case 'job.started':
       return objectToStart(state, 'job', fact.data.work) ?? objectToJob(state, fact.data.job);
+    case 'jobs.postponed':
+    case 'jobs.accepted':
+      return objectToStart(state, 'job', fact.data.work);
     case 'session.interrupted':
       return objectToResult(state, 'session', fact.data.start);
     case 'session.salvaged':
@@ -54,8 +64,6 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
       return objectToResult(state, 'session', fact.data.start) ?? objectToOutcome(state, fact.data);
     case 'job.interrupted':
       return objectToResult(state, 'job', fact.data.start);
-    case 'job.finished':
-      return objectToResult(state, 'job', fact.data.start) ?? objectToJob(state, fact.data.job);
     case 'verification.interrupted':
     case 'verification.finished':
       return objectToResult(state, 'verification', fact.data.start);
@@ -72,7 +80,7 @@ export function objectTo(state: Replication, fact: Fact): Refusal | undefined {
         ? wrongState(`${name} is already paused.`, `Go on with \`replab resume ${name}\`.`)
         : undefined;
     case 'replication.resumed':
-      return (pause ?? outageOf(state))
+      return (pause ?? outageOf(state) ?? state.stall)
         ? undefined
         : wrongState(
             `${name} is not paused.`,
@@ -93,7 +101,7 @@ function isDue(state: Replication, fact: GateFact): boolean {
       case 'session.scheduled':
         return `session ${gateFact.data.role} ${gateFact.data.step} ${gateFact.data.phase ?? ''}`;
       case 'jobs.scheduled':
-        return JSON.stringify(gateFact.data.jobs.map(({ script, outputs }) => [script, outputs]));
+        return JSON.stringify(gateFact.data.jobs.map(({ script, outputs, adopt }) => [script, outputs, adopt]));
       case 'checkpoint.opened':
         return `checkpoint ${gateFact.data.checkpoint}`;
       case 'replication.completed':
@@ -121,6 +129,25 @@ function objectToResult({ work }: Replication, kind: Work['kind'], start: number
 function objectToJob(state: Replication, id: string) {
   const known = unfinishedJobs(state).some((job) => job.id === id);
   return known ? undefined : stale(`Job ${id} is not waiting.`);
+}
+
+function isJobNews(fact: Fact): fact is JobNews {
+  return (JOB_NEWS as readonly string[]).includes(fact.type);
+}
+
+function objectToJobNews(state: Replication, { type, data }: JobNews) {
+  const jobs = clusterJobs(state);
+  if (type === 'jobs.recovered') return state.stall ? undefined : stale('Nothing is stalled.');
+  if (type === 'jobs.stalled') {
+    const isNews = state.stall?.problem !== data.problem || state.stall.remedy !== data.remedy;
+    return isNews && unfinishedJobs(state).length > 0 ? undefined : stale('That is no news.');
+  }
+  const job = jobs.find(({ id }) => id === data.job);
+  if (type === 'job.finished' && job?.batch.number !== data.start) {
+    return objectToResult(state, 'job', data.start) ?? objectToJob(state, data.job);
+  }
+  const isInOrder = type === 'job.finished' || (type === 'job.changed') === Boolean(job?.submission);
+  return job && isInOrder ? undefined : stale(`Job ${data.job} is not waiting for that.`);
 }
 
 function objectToOutcome({ work, claims }: Replication, data: Fact<'session.finished'>['data']) {

@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
-import { unfinishedJobs } from './due.ts';
-import type { Replication } from './state.ts';
+import { unfinishedJobs } from './jobs.ts';
+import type { Job, Replication } from './state.ts';
 import {
   agentName,
   budgetFigures,
@@ -14,10 +14,7 @@ const HEADER = '# Written by replab from its event log. Edits here have no effec
 
 /** The text of `.replication-state.toml`. TOML has no null, so an unknown value has no key. */
 export function stateFile(state: Replication): string {
-  const pendingJobs = unfinishedJobs(state).map(
-    ({ id, phase, state: status, partition }) =>
-      [`job_${id}`, { phase, status, partition }] as const,
-  );
+  const pendingJobs = unfinishedJobs(state).map((job) => [`job_${job.label}`, pendingJob(job)] as const);
   const figures = budgetFigures(state);
   const verdicts = state.verification?.measurements ?? [];
   const tables = {
@@ -43,6 +40,7 @@ export function stateFile(state: Replication): string {
       sessions: BigInt(state.sessions.length),
     },
     pending_jobs: Object.fromEntries(pendingJobs),
+    cluster: state.stall && { problem: state.stall.problem, remedy: state.stall.remedy, since: state.stall.since },
     budgets: {
       ...figures,
       total_token_budget: BigInt(figures.total_token_budget),
@@ -59,4 +57,16 @@ export function stateFile(state: Replication): string {
   };
   // A key keeps its TOML type: hours are floats even when whole, and counts are BigInts above.
   return `${HEADER}${stringify(tables, { numbersAsFloat: true }).trimEnd()}\n`;
+}
+
+/** `gpu_hours` is as of `changed`. Each of the `gpus` adds to it from then on. */
+function pendingJob({ phase, state: status, partition, progress }: Job) {
+  const use = progress && {
+    reason: progress.reason,
+    started: progress.started,
+    changed: progress.time,
+    gpus: BigInt(progress.gpus),
+    gpu_hours: Number(progress.gpu_hours.toFixed(6)),
+  };
+  return { phase, status, partition, ...use };
 }

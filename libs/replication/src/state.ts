@@ -36,7 +36,13 @@ export interface Checkpoint {
 /** Where a replication stands. It moves only when work finishes or a human decides. */
 export type Next =
   | { readonly kind: 'session'; readonly step: Step; readonly phase: string | null }
-  | { readonly kind: 'jobs'; readonly phase: string; readonly requests: readonly JobRequest[] }
+  | {
+      readonly kind: 'jobs';
+      readonly phase: string;
+      readonly requests: readonly JobRequest[];
+      /** What they could use, once that has been found to be more than was left. */
+      readonly needs?: Omit<EventData<'jobs.postponed'>, 'work'>;
+    }
   | { readonly kind: 'verification' }
   | Checkpoint
   | { readonly kind: 'completion' }
@@ -73,11 +79,25 @@ export interface Session extends EventData<'session.scheduled'> {
 }
 
 export interface Job extends JobRequest {
+  /** What events call it. */
   readonly id: string;
+  /** What people call it: its Slurm id once it has one, and else `id`. */
+  readonly label: string;
   readonly phase: string;
   readonly state: string;
   readonly partition: string | null;
+  /** From here on it is the cluster's. It has no holder: any watcher may see to it. */
+  readonly batch?: EventData<'jobs.accepted'> & { readonly number: number };
+  readonly submission?: EventData<'job.submitted'>;
+  readonly progress?: EventData<'job.changed'> & { readonly time: string };
   readonly end: (Omit<EventData<'job.finished'>, 'commit'> & { readonly number: number }) | null;
+}
+
+/** Why the cluster cannot be used. */
+export interface Stall extends EventData<'jobs.stalled'> {
+  readonly since: string;
+  /** The number of the last event by which a human asked for another try, or 0. */
+  readonly retried: number;
 }
 
 export interface Verification {
@@ -184,6 +204,7 @@ export interface Replication extends Readonly<Charter> {
   readonly phaseBaseline: { readonly phase: string; readonly tree: Digest } | null;
   readonly sessions: readonly Session[];
   readonly jobs: readonly Job[];
+  readonly stall: Stall | null;
   readonly comments: readonly Remark[];
   readonly decisions: readonly Remark[];
   /** The id of the checkpoint that was decided last, if it was approved. */
@@ -246,6 +267,7 @@ export function initialState(event: ReplicationEvent<'replication.initialized'>)
     phaseBaseline: null,
     sessions: [],
     jobs: [],
+    stall: null,
     comments: [],
     decisions: [],
     lastApproved: null,
