@@ -214,6 +214,8 @@ export const EVENT_DATA = {
     /** Where an adopted job writes its output. */
     log: z.string().optional(),
     partition: z.string().nullable(),
+    /** How many tasks it has, if it is known to be an array. */
+    tasks: Count.optional(),
     /** What each task asked for. */
     gpus: Count,
     minutes: z.number().nonnegative().nullable(),

@@ -2,6 +2,7 @@ export * from './batch-script.ts';
 export * from './blobs.ts';
 export * from './budgets.ts';
 export * from './claims.ts';
+export * from './cluster-offer.ts';
 export * from './envelope.ts';
 export * from './events.ts';
 export * from './layout.ts';

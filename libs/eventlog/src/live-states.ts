@@ -1,4 +1,5 @@
 import { KvWatchInclude, type KV } from '@nats-io/kv';
+import { ClusterOffer } from '@replab/contracts';
 import { z } from 'zod';
 import type { Subscription } from './event-log.ts';
 import { isConflict } from './streams.ts';
@@ -14,8 +15,9 @@ export type Position = z.infer<typeof Position>;
 const STATE = 'state.';
 const UNFINISHED = 'unfinished.';
 const POSITION = 'position';
+const CLUSTER = 'cluster';
 
-/** The state projector's output. All of it can be deleted, and comes back from the log. */
+/** The state projector's output, and the watcher's. All of it can be deleted, and comes back. */
 export class LiveStates {
   constructor(private readonly bucket: KV) {}
 
@@ -59,6 +61,16 @@ export class LiveStates {
     const marked = (await this.bucket.get(UNFINISHED + name))?.operation === 'PUT';
     if (unfinished && !marked) await this.bucket.put(UNFINISHED + name, '');
     if (!unfinished && marked) await this.bucket.delete(UNFINISHED + name);
+  }
+
+  async saveClusterOffer(offer: ClusterOffer): Promise<void> {
+    await this.bucket.put(CLUSTER, JSON.stringify(offer));
+  }
+
+  async clusterOffer(cluster: string): Promise<ClusterOffer | undefined> {
+    const entry = await this.bucket.get(CLUSTER);
+    const offer = entry?.operation === 'PUT' ? ClusterOffer.safeParse(entry.json()).data : undefined;
+    return offer?.cluster === cluster ? offer : undefined;
   }
 
   async savePosition(position: Position): Promise<void> {

@@ -1,8 +1,11 @@
 export { Home } from './home.ts';
 export { INSTANCE, isSuspended, pidOf, sighting } from './instance.ts';
+export * from './job-files.ts';
 export { localHuman, signingAuthor } from './keys.ts';
 export { Lab } from './lab.ts';
 export { outdatedPdfs, renderPdfs } from './pdfs.ts';
+export { SLURM_WATCHER } from './presence.ts';
+export { ProjectCache, removeEndedCaches } from './project-cache.ts';
 export { secretsOf } from './secrets/lab-secrets.ts';
 export { Secrets } from './secrets/secrets.ts';
 export { grantedSecrets, Interruption, type Assignment, type Task } from './task.ts';

@@ -1,5 +1,5 @@
 // Apart from index.ts, so that a command which hosts no service does not load Nest.
-export { openLog } from './log.ts';
+export { openLog, type Log } from './log.ts';
 export { runAlone, serve } from './serve.ts';
 export { ServiceContext, type Bookmark, type Service } from './service.ts';
 export { startService, type Hosting } from './start-service.ts';

@@ -1,6 +1,9 @@
 import { LEASE_RENEWAL_MS, type Leases, type Offer } from '@replab/eventlog';
 import { INSTANCE, isSuspended, sighting } from './instance.ts';
 
+/** The watcher's name, and what its lease offers. While one lives, jobs are the cluster's. */
+export const SLURM_WATCHER = 'slurm-watcher';
+
 /** Tells the lab that this process lives and what it can do, and asks the same of others. */
 export class Presence {
   private readonly offers: Offer[] = [];

@@ -9,6 +9,9 @@ import { Secrets } from './secrets/secrets.ts';
 import { Interruption, type Task } from './task.ts';
 import type { WorkFolders } from './work-folders.ts';
 
+/** A way to do the work, or the fact that puts it off. */
+type Offered = Task | Fact<'jobs.postponed'> | undefined;
+
 export interface WorkerOptions {
   readonly lab: Lab;
   readonly log: Log;
@@ -19,7 +22,7 @@ export interface WorkerOptions {
   /** Called at each look at a replication that this process is not working on, before any claim. */
   readonly tidy?: (state: Replication) => Promise<void>;
   /** Undefined for work that this process cannot do, which is then left to another. */
-  taskFor(state: Replication, work: Work): Task | undefined;
+  taskFor(state: Replication, work: Work): Offered | Promise<Offered>;
 }
 
 interface Running {
@@ -71,9 +74,9 @@ export class Worker {
     const { name } = before;
     this.busy += 1;
     try {
-      const task = this.options.taskFor(before, work);
-      const state = task && (await this.record(name, () => task.claim));
-      if (!state) return;
+      const task = await this.options.taskFor(before, work);
+      const state = task && (await this.record(name, () => ('claim' in task ? task.claim : task)));
+      if (!state || !('claim' in task)) return;
       const stopper = new AbortController();
       const ended = this.carryOut(task, state, work, stopper.signal).finally(() => {
         this.running.delete(name);

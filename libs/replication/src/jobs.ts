@@ -17,13 +17,22 @@ export function isOver(state: Replication): boolean {
   return state.end !== null && clusterJobs(state).length === 0;
 }
 
-/** What a job had used at its last change or, given the milliseconds since a time, what it has by now. */
-export function jobUse({ end, progress, submission }: Job, msSince?: (time: string) => number) {
-  if (end || !progress) return { seconds: end?.seconds ?? 0, gpuHours: end?.gpu_hours ?? 0 };
-  const { seconds, gpu_hours, running, gpus, time } = progress;
-  // With no watcher up, a job is not heard to end.
-  const more = Math.min(Math.max(msSince?.(time) ?? 0, 0) / 1000, 60 * (submission?.minutes ?? Infinity));
-  return { seconds: seconds + running * more, gpuHours: gpu_hours + (gpus * more) / 3600 };
+/** What a job had used at its last change. */
+export function jobUse({ end, progress }: Job): { seconds: number; gpuHours: number } {
+  const { seconds = 0, gpu_hours = 0 } = end ?? progress ?? {};
+  return { seconds, gpuHours: gpu_hours };
+}
+
+/** The state with what its jobs have used since their last changes, which the log does not hold. */
+export function withRunningTime(before: Replication, secondsSince: (time: string) => number): Replication {
+  return clusterJobs(before).reduce((state, { id, progress, submission }) => {
+    if (!progress?.running) return state;
+    // With no watcher up, a job is not heard to end.
+    const more = Math.max(Math.min(secondsSince(progress.time), 60 * (submission?.minutes ?? Infinity)), 0);
+    const seconds = progress.seconds + progress.running * more;
+    const gpu_hours = progress.gpu_hours + (progress.gpus * more) / 3600;
+    return changeJob(state, id, { progress: { ...progress, seconds, gpu_hours } });
+  }, before);
 }
 
 export function scheduleJobs(

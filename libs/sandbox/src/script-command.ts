@@ -7,14 +7,14 @@ const SHELLS = new Set(['sh', 'bash', 'dash', 'ksh', 'zsh']);
 
 /**
  * A shell takes a BOM or a CR for part of a word, so it is given the script's text without them.
- * Here `$0` is the script and `$@` the shell. Running a clean copy of the file would not do, because
- * scripts find their neighbours by `$0` or BASH_SOURCE. bash takes the latter from its environment,
- * and must not hand it on to other scripts.
+ * Here `$0` is the script. Running a clean copy of the file would not do, because scripts find their
+ * neighbours by `$0` or BASH_SOURCE. bash takes the latter from its environment, and must not hand it
+ * on to other scripts.
  */
 const RUN_CLEANED_TEXT = [
-  String.raw`sed "$(printf '1s/^\357\273\277//;s/\r$//')" "$0" > /tmp/.script`,
-  `exec "$@" -c '[ -z "\${BASH-}" ] || export -n BASH_SOURCE; eval "$(cat /tmp/.script)"' "$0"`,
-].join(' && ');
+  '[ -z "${BASH-}" ] || export -n BASH_SOURCE',
+  String.raw`eval "$(sed "$(printf '1s/^\357\273\277//;s/\r$//')" "$0")"`,
+].join('; ');
 
 /** Node's CommonJS loader rejects a shebang that follows a BOM. */
 const NODE_SKIPS_BOM = `--import=data:text/javascript,${encodeURIComponent(
@@ -38,8 +38,8 @@ export function scriptCommand(path: string, head: Uint8Array): [string, ...strin
   const names = interpreter.map((word) => posix.basename(word));
   const hasBom = text.startsWith('\uFEFF');
   if ((hasBom || text.includes('\r\n')) && names.some((name) => SHELLS.has(name))) {
-    const forBash = names.includes('bash') ? ['env', `BASH_SOURCE=${script}`] : [];
-    return ['/bin/sh', '-c', RUN_CLEANED_TEXT, script, ...forBash, ...interpreter];
+    const forBash = names.includes('bash') ? [`BASH_SOURCE=${script}`] : [];
+    return ['env', ...forBash, ...interpreter, '-c', RUN_CLEANED_TEXT, script];
   }
   return [...interpreter, ...(hasBom && names.includes('node') ? [NODE_SKIPS_BOM] : []), script];
 }

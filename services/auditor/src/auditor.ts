@@ -1,38 +1,32 @@
-import { Refusal } from '@replab/contracts';
-import { INSTANCE, signingAuthor, Worker, type Task } from '@replab/host';
+import { INSTANCE, signingAuthor, SLURM_WATCHER, Worker, type Task } from '@replab/host';
 import type { ServiceContext } from '@replab/host/nest';
-import { unfinishedJobs } from '@replab/replication';
-import { runLocalJob } from './local-job.ts';
+import { postponement, unfinishedJobs } from '@replab/replication';
+import { planLocalJob, runLocalJob } from './local-job.ts';
 import { verify } from './verification.ts';
 
-/** The worker that runs a replication's code with no model: its jobs, and its verification. */
+/** The worker that runs a replication's code with no model: its verification and, with no cluster, its jobs. */
 export async function auditWorker({ lab, log }: ServiceContext): Promise<Worker> {
-  if (lab.settings.slurm) {
-    throw new Refusal(
-      'unsupported',
-      'replab.toml has a [slurm] table, but this release runs jobs only in a local sandbox.',
-      'Remove the table to run them here.',
-    );
-  }
   const { runtime, image } = await lab.sandbox();
   return new Worker({
     lab,
     log,
     author: await signingAuthor(lab, 'auditor', 'service:auditor'),
-    kinds: ['verification', 'job'],
-    taskFor: (state, work): Task | undefined => {
+    kinds: lab.settings.slurm ? ['verification'] : ['verification', 'job'],
+    taskFor: async (state, work) => {
       const started = { work: work.number, instance: INSTANCE, sandbox: { runtime, image } };
       if (work.kind === 'verification') {
         return {
           claim: { type: 'verification.started', data: started },
           perform: (assignment) => verify(lab, assignment),
-        };
+        } satisfies Task;
       }
       const [job] = unfinishedJobs(state);
+      if (!job || (await lab.presence.offeredFor(state.name)).has(SLURM_WATCHER)) return undefined;
+      const plan = await planLocalJob(lab, state, job);
       return (
-        job && {
+        postponement(state, [plan.ceiling]) ?? {
           claim: { type: 'job.started', data: { ...started, job: job.id, partition: 'local' } },
-          perform: (assignment) => runLocalJob(lab, assignment, job),
+          perform: (assignment) => runLocalJob(lab, assignment, job, plan),
         }
       );
     },

@@ -9,15 +9,10 @@ import {
   type Settings,
   type Tree,
 } from '@replab/contracts';
-import { grantedSecrets, INSTANCE, type Assignment, type Lab } from '@replab/host';
+import { grantedSecrets, INSTANCE, MAX_LOG_BYTES, scriptHead, type Assignment, type Lab } from '@replab/host';
 import { mergeHosts } from '@replab/replication';
 import { OutputBuffer, SCRIPT_HEAD_BYTES, scriptCommand } from '@replab/sandbox';
-import { checkout, readFile, removeFolder } from '@replab/workspace';
-
-/** How much of a log's end rides in an event. */
-export const LOG_TAIL_LENGTH = 4000;
-const MAX_LOG_BYTES = 1024 * 1024;
-const MAX_SCRIPT_BYTES = 16 * 1024 * 1024;
+import { checkout, removeFolder } from '@replab/workspace';
 
 /** What one script leaves in these, the next one finds. */
 const FOLDERS = { workspace: '/workspace', scratch: '/scratch', home: '/home/agent' };
@@ -39,6 +34,7 @@ export interface ScriptOptions {
 /** A copy of a project's files on which scripts run one after another, each in a fresh sandbox. */
 export class Bench {
   readonly workspace: string;
+  readonly scratch: string;
   readonly log = new OutputBuffer(MAX_LOG_BYTES);
   seconds = 0;
   hosts: Contact[] = [];
@@ -51,14 +47,21 @@ export class Bench {
     private readonly limitMinutes: number,
   ) {
     this.workspace = join(assignment.folder, 'workspace');
+    this.scratch = join(assignment.folder, 'scratch');
   }
 
   /** The limit is on all its scripts together. */
   static async of(lab: Lab, assignment: Assignment, tree: Tree, limitMinutes: number) {
-    for (const name of Object.keys(FOLDERS)) await mkdir(join(assignment.folder, name));
     const bench = new Bench(lab, assignment, tree, limitMinutes);
-    await checkout(lab.bus.blobs, tree, bench.workspace);
+    await bench.layOut();
     return bench;
+  }
+
+  /** Throws away all that scripts have left. */
+  async startAfresh(): Promise<void> {
+    this.log.append('[replab] Trying again with an empty $REPLAB_SCRATCH.\n');
+    for (const name of Object.keys(FOLDERS)) await removeFolder(join(this.assignment.folder, name));
+    await this.layOut();
   }
 
   /** Runs setup.sh, if there is one, with the replication's secrets and whatever network the lab allows. */
@@ -76,9 +79,7 @@ export class Bench {
     const entry = this.tree.get(script);
     if (!entry) return this.ended({ exitCode: null, timedOut: false }, `There is no ${script}.`);
 
-    const { blobs } = this.lab.bus;
-    const text =
-      entry.size > MAX_SCRIPT_BYTES ? undefined : await readFile(blobs, this.tree, script);
+    const head = await scriptHead(this.lab.bus.blobs, this.tree, script);
     const scrubber = () => this.assignment.secrets.scrubber();
     const scrubbers = { stdout: scrubber(), stderr: scrubber() };
     const { ended, exitCode, seconds, hosts, outOfMemory } = await (
@@ -86,8 +87,8 @@ export class Bench {
     ).run({
       key: `${key}-${++this.runs}`,
       owner: INSTANCE,
-      // The system itself has to start a link or a huge file.
-      command: text ? scriptCommand(script, text.subarray(0, SCRIPT_HEAD_BYTES)) : [`./${script}`],
+      // The system itself has to start a link.
+      command: head ? scriptCommand(script, head.subarray(0, SCRIPT_HEAD_BYTES)) : [`./${script}`],
       workdir: FOLDERS.workspace,
       env: { ...secrets, ...env, REPLAB_SCRATCH: FOLDERS.scratch },
       mounts: Object.entries(FOLDERS).map(([name, target]) => ({
@@ -126,6 +127,11 @@ export class Bench {
       if (!found?.isDirectory()) return;
     }
     await removeFolder(join(this.workspace, path));
+  }
+
+  private async layOut(): Promise<void> {
+    for (const name of Object.keys(FOLDERS)) await mkdir(join(this.assignment.folder, name));
+    await checkout(this.lab.bus.blobs, this.tree, this.workspace);
   }
 
   private ended(run: Omit<ScriptRun, 'failure'>, failure: string): ScriptRun {

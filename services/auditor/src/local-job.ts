@@ -1,69 +1,90 @@
+import { decodeText, LAYOUT, parseBatchScript, tail, type Tree } from '@replab/contracts';
 import {
-  changesBetween,
-  explain,
-  isRefusal,
-  isWithin,
-  LAYOUT,
-  tail,
-  type Tree,
-} from '@replab/contracts';
-import type { Assignment, Lab } from '@replab/host';
-import type { Job } from '@replab/replication';
+  collectOutputs,
+  LOG_TAIL_LENGTH,
+  ProjectCache,
+  scriptHead,
+  type Assignment,
+  type Lab,
+} from '@replab/host';
+import type { Ceiling, Job, Replication } from '@replab/replication';
 import type { Decide } from '@replab/replication-store';
-import { capture, getTree, putFile, type Capture } from '@replab/workspace';
-import { Bench, LOG_TAIL_LENGTH } from './bench.ts';
+import { getTree, putFile } from '@replab/workspace';
+import { Bench, type ScriptRun } from './bench.ts';
+
+export interface LocalPlan {
+  readonly tasks: readonly number[] | undefined;
+  /** An array's tasks run one after another, so here they count as one. */
+  readonly ceiling: Ceiling;
+}
+
+/** Of the `#SBATCH` lines, an array counts here, and so does a time limit where it bounds the use of GPUs. */
+export async function planLocalJob(lab: Lab, state: Replication, { script }: Job): Promise<LocalPlan> {
+  const { blobs } = lab.bus;
+  const { gpus } = await lab.sandbox();
+  const { tasks, minutes } = await directivesOf(lab, await getTree(blobs, state.tree), script);
+  const own = gpus > 0 && minutes !== undefined ? minutes * (tasks?.length ?? 1) : Infinity;
+  const limit = Math.min(own, lab.settings.jobs.timeout_minutes);
+  return { tasks, ceiling: { script, gpus, tasks: 1, minutes: limit, isOwnLimit: own < Infinity } };
+}
+
+async function directivesOf({ bus }: Lab, tree: Tree, script: string) {
+  const head = await scriptHead(bus.blobs, tree, script);
+  try {
+    return parseBatchScript(head ? decodeText(head) : '');
+  } catch {
+    // What a cluster would not take is no more than a comment here.
+    return parseBatchScript('');
+  }
+}
 
 /** Runs a job in a sandbox on this machine. It is charged for the GPUs that the settings give it. */
-export async function runLocalJob(lab: Lab, assignment: Assignment, job: Job): Promise<Decide> {
-  const { blobs } = assignment;
-  const before = await getTree(blobs, assignment.state.tree);
-  const bench = await Bench.of(lab, assignment, before, lab.settings.jobs.timeout_minutes);
-  const setUp = await bench.setUp();
-  const { network } = lab.settings.sandbox;
-  const run = setUp?.failure ? setUp : await bench.run(job.script, { network });
+export async function runLocalJob(
+  lab: Lab,
+  assignment: Assignment,
+  job: Job,
+  { tasks, ceiling }: LocalPlan,
+): Promise<Decide> {
+  const { blobs, state } = assignment;
+  const before = await getTree(blobs, state.tree);
+  const bench = await Bench.of(lab, assignment, before, ceiling.minutes);
+  const cache = lab.settings.sessions.shared_scratch ? await ProjectCache.of(lab, state) : undefined;
+  const isUsed = (await cache?.take('job-scratch', bench.scratch)) ?? false;
 
-  const { tree, dropped } = await collect(assignment, bench, before, job.outputs);
-  const changes = new Map(changesBetween(before, tree));
-  const touched = [...changes.keys(), ...dropped.map(({ path }) => path)];
-  const unwritten = job.outputs
-    .filter((output) => !holdsAny(output, touched))
-    .map((path) => ({
-      path,
-      reason: holdsAny(path, [...before.keys()])
-        ? 'it is as it was before the job'
-        : 'it was not written',
-    }));
+  let setUp = await bench.setUp();
+  if (setUp?.failure && !setUp.timedOut && isUsed) {
+    await bench.startAfresh();
+    setUp = await bench.setUp();
+  }
+  const runs = setUp?.failure ? [setUp] : await runTasks(lab, bench, job.script, tasks);
+  // If this fails, the next job only starts on an empty one.
+  await cache?.bringBack('job-scratch', bench.scratch).catch(() => undefined);
+
+  const { changes, missing } = await collectOutputs(assignment, bench.workspace, before, job.outputs);
   const log = bench.log.text();
   changes.set(LAYOUT.jobLog(job.id), await putFile(blobs, log));
+  const worst = runs.find(({ failure }) => failure);
   const data = {
     start: assignment.start,
     job: job.id,
-    state: run.timedOut ? 'TIMEOUT' : run.failure ? 'FAILED' : 'COMPLETED',
-    exit_code: run.exitCode,
+    state: worst ? (worst.timedOut ? 'TIMEOUT' : 'FAILED') : 'COMPLETED',
+    exit_code: worst ? worst.exitCode : 0,
     seconds: bench.seconds,
-    gpu_hours: ((await lab.sandbox()).gpus * bench.seconds) / 3600,
+    gpu_hours: (ceiling.gpus * bench.seconds) / 3600,
     hosts: bench.hosts,
     log_tail: tail(log, LOG_TAIL_LENGTH),
-    missing: [...dropped, ...unwritten],
+    missing,
   };
   return () => ({ type: 'job.finished', data, changes });
 }
 
-function holdsAny(output: string, paths: readonly string[]): boolean {
-  const place = new Set([output]);
-  return paths.some((path) => isWithin(path, place));
-}
-
-async function collect(
-  { blobs, secrets }: Assignment,
-  bench: Bench,
-  base: Tree,
-  only: string[],
-): Promise<Capture> {
-  try {
-    return await capture(blobs, bench.workspace, { base, only, accept: secrets.objectToPath });
-  } catch (error) {
-    if (!isRefusal(error, 'too-large')) throw error;
-    return { tree: base, dropped: only.map((path) => ({ path, reason: explain(error) })) };
+async function runTasks(lab: Lab, bench: Bench, script: string, tasks: LocalPlan['tasks']) {
+  const { network } = lab.settings.sandbox;
+  const runs: ScriptRun[] = [];
+  for (const task of tasks ?? [undefined]) {
+    const env = tasks && { SLURM_ARRAY_TASK_ID: String(task), SLURM_ARRAY_TASK_COUNT: String(tasks.length) };
+    runs.push(await bench.run(script, { network, env }));
+    if (runs.at(-1)?.timedOut) break;
   }
+  return runs;
 }

@@ -1,9 +1,8 @@
 import { applyChanges, isTreePath, LAYOUT, tail, type TreeEntry } from '@replab/contracts';
 import { overallResult, verdictsJson, verdictsMarkdown } from '@replab/evidence';
-import { renderPdfs, type Assignment, type Lab } from '@replab/host';
+import { LOG_TAIL_LENGTH, renderPdfs, type Assignment, type Lab } from '@replab/host';
 import type { Decide } from '@replab/replication-store';
 import { getTree, putFile } from '@replab/workspace';
-import { LOG_TAIL_LENGTH } from './bench.ts';
 import { measureClaims } from './measure-claims.ts';
 
 const OUTPUTS = 'evidence/outputs/';

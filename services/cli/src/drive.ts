@@ -15,6 +15,9 @@ import { Understudy } from './embedded/understudy.ts';
 import { follow } from './follow.ts';
 import { eventLines, isNews, localTime, waitingWords } from './views/timeline.ts';
 
+/** How long a cluster that could not be used gets to answer, before that is told again. */
+const RETRY_PATIENCE_MS = 8_000;
+
 export interface DriveOptions {
   readonly daemon?: boolean;
   readonly maxSessions?: number;
@@ -34,8 +37,8 @@ export async function drive(
   const isCovered = await understudy.check(context.notice);
 
   const request = { type: 'run.requested', data: { max_sessions: maxSessions ?? null } } as const;
-  const { number } = await lab.store.change(name, { actor: localHuman() }, ({ end }) =>
-    end ? undefined : request,
+  const { number } = await lab.store.change(name, { actor: localHuman() }, (state) =>
+    state.end && !state.stall ? undefined : request,
   );
   if (daemon) {
     const resident = (await residents(lab.home)).find(({ only = name }) => only === name);
@@ -57,12 +60,13 @@ async function showProgress(
   since: number,
   signal: AbortSignal,
 ): Promise<void> {
-  let showing = true;
+  const began = performance.now();
+  let [showing, hasStalled] = [true, false];
   lab.bus.activity.listenForNotices(name, (message) => notice(oneLine(message, 1000)));
   lab.bus.activity.listen(name, (line) => {
     if (showing) err.passing(`${' '.repeat(20)}${oneLine(line)}`);
   });
-  for await (const { entries, state } of follow(lab, name, signal)) {
+  for await (const { entries, state } of follow(lab, name, signal, RETRY_PATIENCE_MS / 4)) {
     // Work that another process began before this one looked is still news.
     const fresh = entries.filter(
       ({ event }) => event.number > since || event.number === state.work?.hold?.start,
@@ -71,14 +75,20 @@ async function showProgress(
       err.print(...eventLines(err, entry, localTime(entry.event.time).slice(-8)));
     }
     const outage = fresh.length > 0 && outageOf(state);
-    if (outage) err.print(err.style('dim', `${' '.repeat(20)}${waitingWords(outage)}`));
+    if (outage) err.print(err.hang(' '.repeat(20), err.style('dim', waitingWords(outage))));
     const holder = state.work?.hold?.instance;
     if (holder && isSuspended(holder)) {
       notice(
         `Process ${pidOf(holder)} has this work, and is suspended. Continue it with \`fg\`, or end it.`,
       );
     }
-    if (isAtRest(state)) break;
+    const { stall, end } = state;
+    const isNewlyStalled = fresh.some(({ event }) => event.type === 'jobs.stalled');
+    const isStillStalled = stall && !hasStalled && performance.now() - began > RETRY_PATIENCE_MS;
+    if (isStillStalled) notice(`${stall.problem} ${stall.remedy}`);
+    hasStalled ||= isNewlyStalled;
+    // Whoever has cancelled does not sit through an outage of the cluster.
+    if (isAtRest(state) || (end && stall && (isNewlyStalled || isStillStalled))) break;
   }
   showing = false;
   err.print('');

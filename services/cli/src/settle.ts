@@ -1,9 +1,8 @@
 import { Gate } from '@replab/checkpoint-gate';
 import { explain } from '@replab/contracts';
 import { ProjectFolder } from '@replab/git-archivist';
-import type { Lab } from '@replab/host';
+import { removeEndedCaches, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
-import { removeEndedCaches } from '@replab/session-runner';
 import { projectState } from '@replab/state-projector';
 
 /**

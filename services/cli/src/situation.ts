@@ -1,7 +1,7 @@
 import { decodeText, LAYOUT, type Claim, type Measurement, type Tree } from '@replab/contracts';
 import { findPassage, type Passage } from '@replab/evidence';
-import type { Lab } from '@replab/host';
-import { cast, type Replication } from '@replab/replication';
+import { SLURM_WATCHER, type Lab } from '@replab/host';
+import { cast, clusterJobs, withRunningTime, type Replication } from '@replab/replication';
 import { driverOffer } from '@replab/session-runner';
 import { getTree, readFile } from '@replab/workspace';
 import { folderNews, type FolderNews } from './folder-news.ts';
@@ -21,7 +21,7 @@ export interface Situation {
   readonly claims: readonly ClaimInView[];
   /** The claims with a human's edits that are yet to be approved, if there are any. */
   readonly editedClaims: readonly ClaimInView[] | undefined;
-  /** Whether another process is there to run its sessions. */
+  /** Whether another process is there to run its sessions, and to watch any jobs on a cluster. */
   readonly attended: boolean;
 }
 
@@ -42,7 +42,8 @@ export async function situationOf(
     ...findPassage(claim, text),
   });
   return {
-    ...{ state, path, files, folder },
+    ...{ path, files, folder },
+    state: isPast ? state : withRunningTime(state, (time) => (Date.now() - Date.parse(time)) / 1000),
     claims: state.claims.map(inView),
     editedClaims:
       folder?.draft && 'claims' in folder.draft ? folder.draft.claims.map(inView) : undefined,
@@ -52,5 +53,6 @@ export async function situationOf(
 
 export async function isAttended(lab: Lab, state: Replication): Promise<boolean> {
   const offered = await lab.presence.offeredFor(state.name);
+  if (clusterJobs(state).length > 0 && !offered.has(SLURM_WATCHER)) return false;
   return cast(state).every(({ driver }) => offered.has(driverOffer(driver)));
 }

@@ -20,6 +20,7 @@ export interface Request {
   readonly secrets: string[];
   readonly code: string | undefined;
   readonly data: readonly string[];
+  readonly clusterData?: string[];
   readonly tags: string[];
   readonly involvement: Involvement;
   readonly budgets: Budgets;
@@ -34,7 +35,7 @@ export async function startReplication(
   request: Request,
   tell: (note: string) => void,
 ): Promise<void> {
-  const { name, paper, scope, tags, involvement, budgets } = request;
+  const { name, paper, scope, tags, involvement, budgets, clusterData = [] } = request;
   findProgram('git', lab.env);
   const taken = await whyTaken(lab, name);
   if (taken) throw new Refusal('name-taken', taken, 'Choose another name with --name.');
@@ -42,7 +43,7 @@ export async function startReplication(
   const secrets = await secretsOf(lab, request);
   const words = {
     'The paper': paper.text,
-    'The command': [name, scope, request.code, ...tags].join('\n'),
+    'The command': [name, scope, request.code, ...tags, ...clusterData].join('\n'),
   };
   for (const [subject, text] of Object.entries(words)) secrets.refuseIn(subject, text);
   const blobs = secrets.guard(lab.bus.blobs);
@@ -77,11 +78,15 @@ export async function startReplication(
       bounds: DEFAULT_BOUNDS,
     },
     secrets: request.secrets.length > 0 ? request.secrets : undefined,
+    cluster_data: clusterData.length > 0 ? clusterData : undefined,
     paper: { path: paper.path, title: paper.title, sha256: original.digest },
     code: code && { source: code.source, revision: code.revision },
   };
   await lab.store.create(await theHuman(lab), charter, files);
   for (const note of [...data.notes, ...(code?.notes ?? [])]) tell(note);
+  if (clusterData.length > 0 && !lab.settings.slurm) {
+    tell('replab.toml has no [slurm] table. Until it has, no job can read the --cluster-data.');
+  }
   for (const missing of secrets.missing) {
     tell(`${missing} is not set here, or is too short to be a secret. The lab needs it to run.`);
   }

@@ -6,7 +6,8 @@ import {
   type Replication,
   type Session,
 } from '@replab/replication';
-import { jobResults, verdicts } from './brief-results.ts';
+import { jobResults, jobSite, type JobSite } from './brief-jobs.ts';
+import { verdicts } from './brief-verdicts.ts';
 import { deliverables, REPORT_SECTIONS } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
 import { bullets, firstOf, newest, quote, titled } from './markdown.ts';
@@ -20,6 +21,7 @@ export interface Briefing {
   readonly now: Tree;
   /** The files before a session that did not get to its end, if the last one did not. */
   readonly begunFrom?: Tree | undefined;
+  readonly site?: JobSite;
 }
 
 /** Every list is cut at one of these, so that a brief does not grow with the history. */
@@ -30,6 +32,7 @@ export function brief(briefing: Briefing): string {
   const sections = [
     task,
     standing,
+    jobSite,
     lastFailure,
     partialWork,
     fromHumans,
@@ -146,9 +149,11 @@ function fromHumans({ state, turn: { role } }: Briefing): string[] {
   ];
 }
 
-function changes({ lastSeen, now }: Briefing): string[] {
+/** What an unfinished session changed has a section of its own. */
+function changes({ lastSeen, begunFrom, now }: Briefing): string[] {
+  const told = new Set(begunFrom && describeChanges(begunFrom, now));
   return titled(
     '## Files that are new to you',
-    firstOf(describeChanges(lastSeen, now), SHOWN.paths),
+    firstOf(describeChanges(lastSeen, now).filter((line) => !told.has(line)), SHOWN.paths),
   );
 }

@@ -2,4 +2,3 @@ export { checkAgent, driverOffer } from './offer.ts';
 export type { Said } from './driver.ts';
 export { surveyAgents, type AgentSurvey } from './drivers/survey.ts';
 export { readTranscriptLine } from './drivers/transcript.ts';
-export { removeEndedCaches } from './files/project-cache.ts';

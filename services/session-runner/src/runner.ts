@@ -1,9 +1,8 @@
-import { grantedSecrets, INSTANCE, Worker, type Task } from '@replab/host';
+import { grantedSecrets, INSTANCE, removeEndedCaches, Worker, type Task } from '@replab/host';
 import type { ServiceContext } from '@replab/host/nest';
 import { agentFor } from '@replab/replication';
 import { RUNNER } from './author.ts';
 import { chooseDriver } from './drivers/choose-driver.ts';
-import { removeEndedCaches } from './files/project-cache.ts';
 import { modelFor } from './model.ts';
 import { storePrompts } from './prompts.ts';
 import { salvageSessions } from './salvage.ts';

@@ -1,6 +1,7 @@
 import { lstat, lutimes, mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import {
+  clusterName,
   LAYOUT,
   sameEntry,
   type Blobs,
@@ -12,6 +13,7 @@ import type { Lab } from '@replab/host';
 import { stateFile, type Replication } from '@replab/replication';
 import type { Mount } from '@replab/sandbox';
 import { checkout, diffTrees, getTree, putFile } from '@replab/workspace';
+import type { JobSite } from './brief-jobs.ts';
 import { brief } from './brief.ts';
 import { deliverables } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
@@ -57,7 +59,7 @@ export async function setStage(
   const begun = partialWorkSince(state, turn);
   const begunFrom = begun === undefined ? undefined : await getTree(blobs, begun);
   const files = {
-    [INSIDE.brief]: brief({ state, turn, lastSeen, now, begunFrom }),
+    [INSIDE.brief]: brief({ state, turn, lastSeen, now, begunFrom, site: await siteOf(lab) }),
     [INSIDE.changes]: await diffTrees(blobs, reviewedFrom, now),
     [INSIDE.history]: history(state),
     [INSIDE.systemPrompt]: await systemPrompt(blobs, prompts, turn),
@@ -73,6 +75,13 @@ export async function setStage(
     { source: hostPath(INSIDE.prompts), target: INSIDE.prompts, writable: false },
   ];
   return { workspace, session, base, outdated, mounts };
+}
+
+async function siteOf(lab: Lab): Promise<JobSite> {
+  const { slurm, jobs } = lab.settings;
+  const offer = slurm && (await lab.bus.liveStates.clusterOffer(clusterName(slurm)));
+  const localGpus = (await lab.sandbox()).gpus;
+  return { minutes: jobs.timeout_minutes, localGpus, slurm, partitions: offer?.partitions };
 }
 
 /** By its date and not its bytes, because a judgement may rightly be given again in the same words. */

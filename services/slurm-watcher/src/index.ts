@@ -1,1 +1,1 @@
-export type { Ssh } from './ssh/ssh.ts';
+export { examineCluster, type Survey } from './survey.ts';

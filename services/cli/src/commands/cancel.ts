@@ -1,15 +1,31 @@
+import { isOver } from '@replab/replication';
 import type { Command } from 'commander';
+import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
+import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
-import { steer } from '../steer.ts';
+import { settleAndReport } from '../report.ts';
+import { decideAsHuman } from '../the-human.ts';
 
 export function cancel(program: Command, context: Context): void {
-  replicationCommand(program, 'cancel', 'abandon it for good, and stop what is in progress')
+  replicationCommand(program, 'cancel', 'abandon it for good, and stop its session and its jobs')
     .option('-m, --message <text>', 'why', words('-m'))
     .action((typed: string | undefined, options: JsonOption & { message?: string }) =>
-      steer(context, typed, options, () => ({
-        type: 'replication.cancelled',
-        data: { message: options.message },
-      })),
+      context.withLab(async (lab) => {
+        const name = await chooseName(lab, typed);
+        const fact = { type: 'replication.cancelled', data: { message: options.message } } as const;
+        // Cancelling again is another try at the jobs that could not be stopped.
+        const cancelled = await decideAsHuman(lab, name, (state) =>
+          state.end && !isOver(state) ? undefined : fact,
+        );
+        let signal;
+        if (!isOver(cancelled)) {
+          context.err.passing('Cancelling its jobs…');
+          const { drive } = await import('../drive.ts');
+          signal = await drive(context, lab, cancelled, {});
+        }
+        const { state } = await settleAndReport(context, lab, name, options);
+        if (!isOver(state)) context.exitCode = signal ? exitCodeForSignal(signal) : EXIT.machine;
+      }),
     );
 }

@@ -55,6 +55,10 @@ async function* examine(context: Context): AsyncGenerator<[string, Check[]]> {
     yield ['Runtimes', await checkRuntimes(options)];
   }
   yield ['Network', await checkNetwork(settings, env)];
+  if (settings.slurm) {
+    const { checkCluster } = await import('../doctor/cluster.ts');
+    yield ['Cluster', await checkCluster(settings.slurm, env)];
+  }
   yield ['Agents', checkAgents(settings, env)];
 }
 

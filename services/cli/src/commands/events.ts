@@ -1,6 +1,7 @@
 import { EVENT_DATA, EVENT_TYPE_PREFIX, nearest, oneLine, Refusal } from '@replab/contracts';
 import { untilStopped } from '@replab/host';
 import type { Entry } from '@replab/replication-store';
+import { isOver } from '@replab/replication';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
@@ -25,7 +26,7 @@ export function events(program: Command, context: Context): void {
         await untilStopped(lab, async (signal) => {
           for await (const { entries, state } of follow(lab, name, signal)) {
             for (const entry of entries) print(context, entry, options);
-            if (!options.follow || state.end) return;
+            if (!options.follow || isOver(state)) return;
           }
         });
       }),

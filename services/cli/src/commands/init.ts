@@ -3,6 +3,7 @@ import { Involvement, NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
 import { Option, type Command } from 'commander';
 import type { Context } from '../context.ts';
 import { castingFrom } from '../input/cast.ts';
+import { readClusterPaths } from '../input/cluster-data.ts';
 import { refuseOwnFiles } from '../input/own-files.ts';
 import { readPaper } from '../input/paper.ts';
 import { readSecretNames } from '../input/secret-names.ts';
@@ -25,6 +26,7 @@ interface Options extends BudgetOptions, JsonOption {
   readonly name?: string;
   readonly code?: string;
   readonly data?: string[];
+  readonly clusterData?: string[];
   readonly tag?: string[];
   readonly involvement: Involvement;
   readonly agent?: string[];
@@ -44,6 +46,7 @@ export function init(program: Command, context: Context): void {
     .option('--name <name>', "by default made from the paper's file name or title", checkName)
     .option('--code <url|dir>', "the authors' code; URL#REF chooses a tag, branch or commit")
     .option('--data <path>', 'a file or folder to put in data/; may be repeated', repeatable)
+    .option('--cluster-data <path>', 'data that stays on the cluster, for jobs to read; may be repeated', repeatable)
     .option('--tag <tag>', 'may be repeated', repeatable)
     .option(
       '--secret <variable>',
@@ -66,6 +69,7 @@ export function init(program: Command, context: Context): void {
       const { scope, code, data = [], involvement } = options;
       const tags = checkTags(options.tag ?? []);
       const secrets = readSecretNames(options.secret ?? [], context.env);
+      const clusterData = readClusterPaths(options.clusterData ?? []);
       const paper = await readPaper(options.paper);
       const name = options.name ?? nameFrom(parse(options.paper).name, paper.title);
       await context.withLab(async (lab) => {
@@ -84,6 +88,7 @@ export function init(program: Command, context: Context): void {
           secrets,
           code,
           data,
+          clusterData,
           tags,
           involvement,
           budgets,

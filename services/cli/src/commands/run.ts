@@ -1,4 +1,5 @@
 import type { Lab } from '@replab/host';
+import { clusterJobs, isOver } from '@replab/replication';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
@@ -31,16 +32,18 @@ export async function runToRest(
   const before = await passRaisedBudget(context, lab, await settle(lab, name, context.notice));
   const needsHuman = before.pause ? before.pause.by === 'human' : before.checkpoint !== null;
   let signal;
-  if (!before.end && (options.daemon || !needsHuman)) {
+  if (!isOver(before) && (options.daemon || !needsHuman)) {
     context.err.passing('Starting the lab…');
     // It loads Nest, which the short commands do without.
     const { drive } = await import('../drive.ts');
     signal = await drive(context, lab, before, options);
   }
-  if (signal)
+  if (signal && clusterJobs(await lab.store.load(name)).length > 0) {
+    context.notice('Stopped. The jobs stay on the cluster, and the next run collects them.');
+  } else if (signal)
     context.notice('Stopped. A session that was running keeps its files, and uses no attempt.');
   const { state } = await settleAndReport(context, lab, name, options);
   if (signal) context.exitCode = exitCodeForSignal(signal);
-  else if (state.pause?.by === 'lab') context.exitCode = EXIT.machine;
+  else if (state.pause?.by === 'lab' || (state.end && !isOver(state))) context.exitCode = EXIT.machine;
   else if (state.end?.status === 'abandoned') context.exitCode = EXIT.work;
 }

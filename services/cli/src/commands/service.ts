@@ -8,7 +8,7 @@ export function service(program: Command, context: Context): void {
     .description('run one service in the foreground, with JSON logs on standard error')
     .argument(
       '<service>',
-      'checkpoint-gate, session-runner, git-archivist, state-projector or auditor',
+      'checkpoint-gate, session-runner, slurm-watcher, git-archivist, state-projector or auditor',
     )
     .action(async (typed: string) => {
       const { SERVICES } = await import('../embedded/services.ts');

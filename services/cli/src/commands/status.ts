@@ -1,12 +1,13 @@
 import { Refusal } from '@replab/contracts';
 import { untilStopped, type Lab } from '@replab/host';
+import { isOver } from '@replab/replication';
 import type { Entry } from '@replab/replication-store';
 import { Option, type Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { follow } from '../follow.ts';
 import { replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
-import { situationOf } from '../situation.ts';
+import { situationOf, type Situation } from '../situation.ts';
 import { statusJson } from '../views/status-json.ts';
 import { statusView } from '../views/status.ts';
 
@@ -53,14 +54,16 @@ async function watch({ out }: Context, lab: Lab, name: string, { json }: Options
     for await (const news of follow(lab, name, signal, LOOK_EVERY_MS)) {
       entries = entries.concat(news.entries);
       const situation = await situationOf(lab, news.state);
-      const text = json
-        ? JSON.stringify(statusJson(situation))
-        : statusView(out, situation, entries, out.height - 1);
+      const show = (seen: Situation) =>
+        json ? JSON.stringify(statusJson(seen)) : statusView(out, seen, entries, out.height - 1);
+      // A job's running time is news only on a screen that is redrawn.
+      const text = show(out.isTerminal && !json ? situation : { ...situation, state: news.state });
       if (text !== shown) {
         if (!json) out.clear();
-        out.print((shown = text));
+        out.print(show(situation));
+        shown = text;
       }
-      if (news.state.end) return;
+      if (isOver(news.state)) return;
     }
   });
 }

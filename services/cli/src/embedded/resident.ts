@@ -2,11 +2,12 @@
 import { explain, Refusal } from '@replab/contracts';
 import { untilStopped, type Lab } from '@replab/host';
 import { openLog, serve } from '@replab/host/nest';
+import { isOver } from '@replab/replication';
 import { Context } from '../context.ts';
 import { follow } from '../follow.ts';
 import { settle } from '../settle.ts';
 import { moveIn, type Report } from './residents.ts';
-import { SERVICES } from './services.ts';
+import { servicesOf } from './services.ts';
 import { Understudy } from './understudy.ts';
 
 const context = new Context(process.env, process);
@@ -23,7 +24,7 @@ async function serveOne(lab: Lab, name: string): Promise<void> {
     understudy.during(async (failed) => {
       report('started');
       for await (const { state } of follow(lab, name, AbortSignal.any([signal, failed]))) {
-        if (state.end) return;
+        if (isOver(state)) return;
       }
     }),
   );
@@ -33,7 +34,7 @@ async function serveOne(lab: Lab, name: string): Promise<void> {
 try {
   await moveIn(context.home, only);
   await context.withLab((lab) =>
-    only ? serveOne(lab, only) : serve(SERVICES, { lab, log }, () => report('started')),
+    only ? serveOne(lab, only) : serve(servicesOf(lab), { lab, log }, () => report('started')),
   );
 } catch (error) {
   log.error({ err: error }, explain(error));

@@ -1,9 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { Secrets } from '@replab/host';
+import { Refusal } from '@replab/contracts';
+import { Secrets, SLURM_WATCHER } from '@replab/host';
 import { startService, type Hosting, type Service } from '@replab/host/nest';
-import { cast, type Replication } from '@replab/replication';
+import { cast, clusterJobs, type Replication } from '@replab/replication';
 import { checkAgent, driverOffer } from '@replab/session-runner';
-import { runner, SERVICES } from './services.ts';
+import { auditor, runner, servicesOf } from './services.ts';
 
 const LOOK_EVERY_MS = 2_000;
 
@@ -13,15 +14,21 @@ const LOOK_EVERY_MS = 2_000;
  */
 export class Understudy {
   private readonly stops = new Map<Service, () => Promise<void>>();
+  private readonly services: readonly Service[];
 
   constructor(
     private readonly hosting: Hosting & { readonly only: string },
     private readonly replication: Replication,
-  ) {}
+  ) {
+    // One that has ended can only have jobs left to stop, which takes no key and no sandbox.
+    const idle = replication.end ? [runner, auditor] : [];
+    this.services = servicesOf(hosting.lab).filter((service) => !idle.includes(service));
+  }
 
   /** Whether no service is missing. Refuses if the runner is, and this machine could not be one. */
   async check(warn: (warning: string) => void): Promise<boolean> {
     const { lab } = this.hosting;
+    await this.checkWatcher();
     const missing = await this.missing();
     if (missing.includes(runner)) {
       this.checkAgents();
@@ -55,11 +62,22 @@ export class Understudy {
   }
 
   private async cover(): Promise<void> {
-    if (this.stops.size === SERVICES.length) return;
+    if (this.stops.size === this.services.length) return;
     for (const service of await this.missing()) {
       if (service === runner) this.checkAgents();
       this.stops.set(service, await startService(service, this.hosting));
     }
+  }
+
+  private async checkWatcher(): Promise<void> {
+    const { lab, only } = this.hosting;
+    if (lab.settings.slurm || clusterJobs(this.replication).length === 0) return;
+    if ((await lab.presence.offeredFor(only)).has(SLURM_WATCHER)) return;
+    throw new Refusal(
+      'bad-settings',
+      `${only} has jobs on a cluster, and replab.toml has no [slurm] table to reach it with.`,
+      `Put the table back until they have ended, and then \`replab run ${only}\`.`,
+    );
   }
 
   private checkAgents(): void {
@@ -73,7 +91,7 @@ export class Understudy {
       service === runner
         ? cast(this.replication).map(({ driver }) => driverOffer(driver))
         : (service.offers?.(lab) ?? [service.name]);
-    return SERVICES.filter(
+    return this.services.filter(
       (service) => !this.stops.has(service) && !needs(service).every((what) => offered.has(what)),
     );
   }

@@ -1,5 +1,5 @@
 import { oneLine, type BudgetKind } from '@replab/contracts';
-import { runningLow, type Replication } from '@replab/replication';
+import { formatHours, runningLow, type Replication } from '@replab/replication';
 import type { Output } from '../terminal.ts';
 
 /** What is used of each budget, as labelled rows. */
@@ -11,7 +11,7 @@ export function budgetRows(out: Output, state: Replication): [string, string][] 
     if (!low?.limit) return text;
     return out.style('yellow', `${text} (${Math.floor((100 * low.used) / low.limit)}%)`);
   };
-  const hours = `${count(spent.computeHours)} of ${count(budgets.compute_hours)} GPU-hours`;
+  const hours = `${formatHours(spent.computeHours)} of ${count(budgets.compute_hours)} GPU-hours`;
   return [
     ['Tokens', flagged('tokens', `${count(spent.tokens)} of ${count(budgets.tokens)}`)],
     ['Cost', flagged('cost', cost(state))],

@@ -1,9 +1,13 @@
 import { join } from 'node:path';
-import { LAYOUT, oneLine, pdfBeside } from '@replab/contracts';
+import { LAYOUT, oneLine, pdfBeside, plural } from '@replab/contracts';
 import {
   budgetInTheWay,
   claimChanges,
+  clusterJobs,
+  computeInTheWay,
+  isOver,
   outageOf,
+  unfinishedJobs,
   type Checkpoint,
   type Replication,
 } from '@replab/replication';
@@ -28,6 +32,7 @@ export function nextSteps(out: Output, situation: Situation): string[][] {
   return [
     [
       out.hang('', standing(situation)),
+      ...clusterTrouble(out, situation),
       ...changes.map((change) => out.hang('  ', oneLine(change, 400))),
     ],
     toRead.length > 0 ? [out.style('bold', 'Read'), ...toRead] : [],
@@ -51,25 +56,37 @@ function standing({ state, attended }: Situation): string {
   const review = peerReview
     ? ` The peer review: ${peerReview.verdict.replace('-', ' ')}, grade ${peerReview.grade ?? 'none'}.`
     : '';
-  const ofBudget =
-    checkpoint?.topic === 'budget' && (budgetInTheWay(state) ?? 'The budget has room again.');
+  const ofBudget = checkpoint?.topic === 'budget' && budgetInTheWay(state);
   const why = oneLine((end ?? pause)?.reason ?? (ofBudget || checkpoint?.reason) ?? '', 1500);
   if (end?.status === 'completed') return `${name} is completed.${result}${review}`;
-  if (end) return `${name} is abandoned: ${why}`;
+  const onCluster = clusterJobs(state).length;
+  const left = onCluster > 0 ? ` ${plural(onCluster, 'job')} may still be on the cluster.` : '';
+  if (end) return `${name} is abandoned: ${why}${left}`;
   if (pause) {
     const finishing = state.work?.hold ? ` The ${state.work.kind} in progress will finish.` : '';
-    return `${name} is paused. ${why}${finishing}`;
+    return `${name} is paused. ${why}${finishing}${left}`;
   }
   const outage = outageOf(state);
   if (outage) {
     const next = attended ? ` ${waitingWords(outage)}` : '';
     return `${name} is paused. ${oneLine(outage.detail, 1500)}${next}`;
   }
+  if (ofBudget === undefined) return `The budget has room again, and ${name} is ready to run.`;
   if (checkpoint) {
     return `${name} waits for you at the checkpoint "${checkpoint.id}". ${why}${result}${review}`;
   }
   if (state.sessionsLeft === 0) return `${name} has had the sessions that --max-sessions allowed.`;
+  if (onCluster > 0 || state.stall) {
+    const unwatched = attended ? '' : ' No lab is up to watch, so this may be out of date.';
+    return `${name} waits for ${plural(unfinishedJobs(state).length, 'job')} on the cluster.${unwatched}`;
+  }
   return attended ? `The lab is working on ${name}.` : `${name} is ready to run.`;
+}
+
+function clusterTrouble(out: Output, { state: { stall }, attended }: Situation): string[] {
+  if (!stall) return [];
+  const next = attended ? 'The lab keeps trying, and no job fails by it.' : 'No job fails by it.';
+  return [out.hang('', `${out.style('yellow', `${stall.problem} ${stall.remedy}`)} ${next}`)];
 }
 
 function documentsToRead({ end, checkpoint, sessions }: Replication): string[] {
@@ -96,13 +113,13 @@ function documentsToRead({ end, checkpoint, sessions }: Replication): string[] {
 
 function toType({ state, attended }: Situation): Choice[] {
   const { name, end, pause, checkpoint } = state;
-  if (end) return [];
+  if (end) return isOver(state) ? [] : [[`replab cancel ${name}`, 'try again to stop the jobs']];
   if (pause?.by === 'human') return [[`replab resume ${name}`, 'let it go on']];
   if (checkpoint) return decisions(state, checkpoint);
-  if (attended && outageOf(state)) return [[`replab resume ${name}`, 'try again now']];
+  if (attended && (outageOf(state) ?? state.stall)) return [[`replab resume ${name}`, 'try again now']];
   return attended && !pause && state.sessionsLeft !== 0
     ? [[`replab run ${name}`, 'watch until it needs you']]
-    : [[`replab run ${name}`, 'go on until it needs you']];
+    : [[`replab run ${name}`, pause ? 'go on, once that is mended' : 'go on until it needs you']];
 }
 
 const EFFECTS: Record<Checkpoint['topic'], { approve: string; reject: string }> = {
@@ -123,7 +140,7 @@ function decisions(state: Replication, { id, topic }: Checkpoint): Choice[] {
   const cannotReport = topic === 'budget' && (frozenIn === null || closing !== null);
   const spent = topic === 'budget' && budgetInTheWay(state);
   const tokensLeft = state.spent.tokens < (closing ?? state.budgets).tokens;
-  const kind = state.next.kind === 'jobs' ? 'compute' : tokensLeft ? 'cost' : 'token';
+  const kind = computeInTheWay(state) ? 'compute' : tokensLeft ? 'cost' : 'token';
   const raised: Choice[] = topic === 'budget' && !spent ? [[`replab run ${name}`, 'go on']] : [];
   const advice = topic === 'help' ? ' -m "ADVICE"' : '';
   return [

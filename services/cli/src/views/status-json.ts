@@ -12,6 +12,7 @@ import {
   type Replication,
 } from '@replab/replication';
 import type { Situation } from '../situation.ts';
+import { clusterDataJson, jobJson } from './jobs.ts';
 import { retryTime } from './timeline.ts';
 
 /** A replication as `list --json` gives it. */
@@ -31,11 +32,12 @@ export function summaryJson(state: Replication, path: string) {
 
 /** What `status --json` gives, and every command that changes a replication. Scripts rely on it. */
 export function statusJson({ state, path, claims, attended }: Situation) {
-  const { work } = state;
+  const { work, stall } = state;
   const outage = outageOf(state);
+  const stalled = stall && `${stall.problem} ${stall.remedy}`;
   return {
     ...summaryJson(state, path),
-    reason: (state.end ?? state.pause ?? state.checkpoint)?.reason || (outage?.detail ?? null),
+    reason: (state.end ?? state.pause ?? state.checkpoint)?.reason || (outage?.detail ?? stalled),
     retry_at: outage ? retryTime(outage) : null,
     event: state.number,
     scope: state.scope,
@@ -74,14 +76,9 @@ export function statusJson({ state, path, claims, attended }: Situation) {
       unrendered: session.unrendered,
       flaws: session.flaws,
     })),
-    jobs: state.jobs.map((job) => ({
-      id: job.id,
-      phase: job.phase,
-      script: job.script,
-      state: job.state,
-      exit_code: job.end?.exit_code ?? null,
-      gpu_hours: job.end?.gpu_hours ?? 0,
-    })),
+    jobs: state.jobs.map(jobJson),
+    cluster_problem: stall && { problem: stall.problem, remedy: stall.remedy, since: stall.since },
+    cluster_data: clusterDataJson(state),
     claims: claims.map(({ claim, measurement, found, passage }) => ({
       ...claim,
       expected: claim.expected ?? null,

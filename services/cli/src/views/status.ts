@@ -11,10 +11,10 @@ import type { Situation } from '../situation.ts';
 import type { Output } from '../terminal.ts';
 import { budgetRows } from './budgets.ts';
 import { claimsBesidePaper, claimsTable } from './claims.ts';
+import { clusterDataJson, jobRows } from './jobs.ts';
 import { nextSteps } from './next-steps.ts';
 import { eventLines, isNews, localTime } from './timeline.ts';
 
-const JOBS_SHOWN = 10;
 const EVENTS_SHOWN = 8;
 
 /** Everything about a replication, on about one screen, or cut down to `maxLines`. */
@@ -34,7 +34,7 @@ export function statusView(
     paragraphs([
       overview(out, situation),
       phases(out, state),
-      jobs(out, state),
+      section(out, 'Jobs', jobRows(out, state)),
       activity(out, entries, count),
       claims(out, situation),
       deviations(out, state),
@@ -71,10 +71,14 @@ function overview(out: Output, { state, path, folder }: Situation): string[] {
   const phase = currentPhase(state);
   const revision = code?.revision ? ` at ${code.revision}` : '';
   const untaken = oneLine(folder?.untakenComments.join(', ') ?? '');
+  const onCluster = clusterDataJson(state).map(
+    ({ path, sha256 }) => `${oneLine(path)} (${sha256 ? `SHA-256 ${sha256.slice(0, 12)}…` : 'not yet read'})`,
+  );
   const rows: [string, string | null | undefined][] = [
     ['Paper', oneLine(state.paper.title)],
     ['Scope', oneLine(state.scope, 300)],
     ['Code', code && oneLine(code.source + revision, 300)],
+    ['On cluster', onCluster.join('\n')],
     ['Agent', oneLine([agentName(state), ...others].join('; '))],
     ['Secrets', oneLine(secrets.join(', '))],
     ['Contacted', oneLine([...hosts].join(', '), 300)],
@@ -110,18 +114,6 @@ function phases(out: Output, state: Replication): string[] {
     'Phases',
     state.phases.map(({ id, title }) => [id, mark(id), oneLine(title)]),
   );
-}
-
-function jobs(out: Output, state: Replication): string[] {
-  const rows = state.jobs
-    .slice(-JOBS_SHOWN)
-    .map((job) => [
-      job.id,
-      job.state,
-      job.end ? `${Math.round(job.end.seconds)} s` : '',
-      oneLine(job.script),
-    ]);
-  return section(out, 'Jobs', rows);
 }
 
 function activity(out: Output, entries: readonly Entry[], count: number): string[] {

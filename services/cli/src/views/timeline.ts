@@ -15,6 +15,8 @@ const BOOKKEEPING: readonly EventType[] = [
   'session.metered',
   'transcript.stored',
   'jobs.scheduled',
+  'jobs.postponed',
+  'jobs.accepted',
   'verification.scheduled',
 ];
 

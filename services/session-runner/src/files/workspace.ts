@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import type { Blobs, Role, Tree } from '@replab/contracts';
-import type { Lab } from '@replab/host';
+import { ProjectCache, removeEndedCaches, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import {
   capture,
@@ -12,7 +12,6 @@ import {
   type Capture,
   type CaptureOptions,
 } from '@replab/workspace';
-import { ProjectCache, removeEndedCaches } from './project-cache.ts';
 
 /** Whoever subscribes, as the benchmark does, hears how long each part of a session's file work took. */
 const TIMINGS = channel('replab:files');

@@ -4,10 +4,11 @@ import { chmod, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { NAME_PATTERN } from '@replab/contracts';
-import { INSTANCE, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
+import { INSTANCE } from './instance.ts';
+import type { Lab } from './lab.ts';
 
-type Part = 'files' | 'scratch';
+type Part = 'files' | 'scratch' | 'job-scratch';
 
 const CACHES = 'cache';
 /** A note of who has the parts. It only spares the next session a download. */
@@ -15,8 +16,8 @@ const BORROWER = 'borrower';
 const PATIENCE_MS = 60_000;
 
 /**
- * What a project's sessions on this host leave for each other. A session takes a part away and brings
- * it back, each by one rename. So no two ever share one, a crash can lose one but not spoil it, and
+ * What a project's sessions on this host leave for each other, and its jobs. One takes a part away and
+ * brings it back, each by one rename. So no two ever share one, a crash can lose one but not spoil it, and
  * nothing here is within reach of a live sandbox.
  */
 export class ProjectCache {
@@ -36,9 +37,13 @@ export class ProjectCache {
     return cache;
   }
 
-  /** Moves a part to `place`, which is an empty folder if there was none. */
-  async take(part: Part, place: string): Promise<void> {
-    await rename(join(this.folder, part), place).catch(() => mkdir(place));
+  /** Moves a part to `place`, and says whether there was one. If not, that is an empty folder. */
+  async take(part: Part, place: string): Promise<boolean> {
+    await mkdir(place, { recursive: true });
+    return rename(join(this.folder, part), place).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** It fails if another runner has brought its own meanwhile. */

@@ -1,0 +1,44 @@
+import { changedPaths, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
+import type { ClusterJob } from '@replab/replication';
+import { getTree, LARGE_FILE_BYTES, MAX_BUFFERED_BYTES } from '@replab/workspace';
+import { pMapIterable } from 'p-map';
+import { pack, type Member } from './archive.ts';
+import type { Errand } from './errand.ts';
+
+const NO_FILES: Tree = new Map();
+
+/** Puts a batch's files on the cluster, and sends only those that the batch before did not leave intact. */
+export async function stage({ lab, cluster, state, signal }: Errand, batch: ClusterJob['batch']) {
+  const { blobs, activity } = lab.bus;
+  const { project } = await cluster.places(batch);
+  const last = await cluster.shell.ask('last-tree', [project], { signal });
+  const [number = '', digest] = last.get('tree')?.split(' ') ?? [];
+  if (Number(number) >= batch.work) return;
+
+  // A lab that was restored from a backup may not know that tree.
+  const base = digest ? await getTree(blobs, digest).catch(() => undefined) : undefined;
+  const tree = await getTree(blobs, batch.tree);
+  const spoilt = (base && last.get('spoilt')?.split('\n').filter(Boolean)) ?? [];
+  const changed = [...new Set([...changedPaths(base ?? NO_FILES, tree), ...spoilt])];
+  const files = changed.flatMap((path) => {
+    const entry = tree.get(path);
+    return entry ? [{ path, entry }] : [];
+  });
+
+  activity.tell(state.name, `Sending ${files.length} of ${tree.size} files to ${cluster.name}`);
+  const members = pMapIterable(files, ({ path, entry }) => memberOf(blobs, path, entry), {
+    concurrency: 16,
+  });
+  const removed = changed.filter((path) => base?.has(path));
+  const words = [project, String(batch.work), batch.tree, String(tree.size), base ? number : ''];
+  await cluster.shell.ask('stage', [...words, ...removed], { input: pack(members), signal });
+}
+
+async function memberOf(blobs: Blobs, path: string, entry: TreeEntry): Promise<Member> {
+  const { digest, size, mode } = entry;
+  if (mode === 'symlink') return { path, target: Buffer.from(await blobs.get(digest)).toString() };
+  const content = size > MAX_BUFFERED_BYTES ? blobs.stream(digest) : await blobs.get(digest);
+  // Jobs share a large file, so none may write to it.
+  const mask = size >= LARGE_FILE_BYTES ? 0o555 : 0o777;
+  return { path, size, content, mode: (mode === 'executable' ? 0o755 : 0o644) & mask };
+}

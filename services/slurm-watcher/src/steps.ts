@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LAYOUT, Refusal, tail, type Fact } from '@replab/contracts';
+import { LOG_TAIL_LENGTH, noOutputs } from '@replab/host';
+import { jobUse, postponement, unfinishedJobs, type ClusterJob } from '@replab/replication';
+import type { Decision } from '@replab/replication-store';
+import { getTree, putFile } from '@replab/workspace';
+import { adopt } from './adoption.ts';
+import { collect, type Collection } from './collection.ts';
+import type { Errand } from './errand.ts';
+import { planJob } from './job-plan.ts';
+import type { Submission } from './poller.ts';
+import { LOST, type Sighting } from './slurm/sighting.ts';
+import { stoppingOf } from './stopping.ts';
+import { submit, type Outcome } from './submission.ts';
+
+// Each step of a job's life: what is done on the cluster, and the decision that records it.
+
+type Ending = Omit<Fact<'job.finished'>['data'], 'start' | 'job' | 'log_tail' | 'missing'>;
+
+/** Takes on the scheduled jobs, if the budget has room for them and the cluster answers. */
+export async function accept({ lab, cluster, state }: Errand, work: number): Promise<Decision> {
+  const tree = await getTree(lab.bus.blobs, state.tree);
+  const jobs = unfinishedJobs(state);
+  const scripts = jobs.flatMap(({ script, adopt }) => (adopt ? [] : { script, isSetup: false }));
+  const setsUp = scripts.length > 0 && (tree.has(LAYOUT.setup) || state.cluster_data !== undefined);
+  const plans = await Promise.all(
+    [...scripts, ...(setsUp ? [{ script: LAYOUT.setup, isSetup: true }] : [])].map((job) =>
+      planJob(lab, cluster.settings, tree, job),
+    ),
+  );
+  // A job that the Assistant has submitted is running already, and must not be let go.
+  const tooCostly =
+    scripts.length === jobs.length &&
+    postponement(state, plans.filter((plan) => typeof plan !== 'string'));
+  if (tooCostly) return tooCostly;
+
+  await cluster.survey();
+  const key = `${state.name}-${state.id.slice(0, 8)}`;
+  const setup = setsUp ? `${work}_0` : undefined;
+  return { type: 'jobs.accepted', data: { work, key, tree: state.tree, setup } };
+}
+
+/** Gets a job onto the cluster, or ends it. Undefined while it has to wait. */
+export async function launch(errand: Errand, job: ClusterJob, stage: () => Promise<void>) {
+  const outcome = await outcomeOf(errand, job, stage);
+  if (!outcome) return undefined;
+  if ('job' in outcome) return { type: 'job.submitted', data: outcome } satisfies Decision;
+  const nothing = { ...noOutputs([], ''), log: '', data: [] };
+  return finished(errand, job, { ...outcome, exit_code: null, seconds: 0, gpu_hours: 0 }, nothing);
+}
+
+async function outcomeOf(errand: Errand, job: ClusterJob, stage: () => Promise<void>): Promise<Outcome> {
+  const { lab, cluster, state } = errand;
+  if (job.adopt) return adopt(errand, job, job.adopt);
+  const isSetup = job.id === job.batch.setup;
+  const setup = isSetup ? undefined : state.jobs.find(({ id }) => id === job.batch.setup);
+  if (setup && !setup.end) return undefined;
+  if (setup && setup.state !== 'COMPLETED') {
+    return { state: 'CANCELLED', note: `It was never submitted, as ${LAYOUT.setup} ended as ${setup.state}.` };
+  }
+  const tree = await getTree(lab.bus.blobs, job.batch.tree);
+  const plan = await planJob(lab, cluster.settings, tree, { script: job.script, isSetup });
+  if (typeof plan === 'string') return { state: 'REJECTED', note: plan };
+  if (state.pause) return undefined;
+  if (!setup && !state.end) await stage();
+  return submit(errand, job, plan);
+}
+
+/** The decision that records how a job stands, if that has changed in more than time. */
+export function change({ id, progress, submission }: ClusterJob, sighting: Sighting): Decision | undefined {
+  const essence = ({ state, reason, partition, running, gpus, runs, tasks }: Partial<Sighting>) =>
+    ({ state, reason, partition, running, gpus, runs, tasks }) as const;
+  const known = progress ?? { state: 'PENDING', partition: submission?.partition, running: 0, gpus: 0, runs: 0 };
+  if (isDeepStrictEqual(essence(known), essence(sighting))) return undefined;
+  const { elapsed } = sighting;
+  const started = elapsed === undefined ? undefined : new Date(Date.now() - elapsed * 1000).toISOString();
+  return { type: 'job.changed', data: { ...sighting, job: id, started } };
+}
+
+/** Collects a job that has ended. */
+export async function finish(errand: Errand, job: ClusterJob, submission: Submission, sighting: Sighting) {
+  const { cluster, state } = errand;
+  const isLost = sighting.state === LOST;
+  if (isLost && submission.cluster !== cluster.name) {
+    throw new Refusal(
+      'bad-settings',
+      `Job ${job.label} was submitted to ${submission.cluster}, and ${cluster.name} does not know it.`,
+      'Put the host back under [slurm] in replab.toml until the job has ended.',
+    );
+  }
+  const { runs, tasks, exitCode } = sighting;
+  // Where the record is lost, what was seen of it stays charged.
+  const seen = isLost ? jobUse(job) : { seconds: 0, gpuHours: 0 };
+  const cancelled = stoppingOf(state, job)?.why ?? 'It was cancelled on the cluster, not by the lab.';
+  const notes: Partial<Record<string, string>> = {
+    [LOST]: 'Slurm no longer knows it, and there is no record of how it ended.',
+    CANCELLED: cancelled,
+  };
+  const ending = {
+    ...{ state: sighting.state, exit_code: exitCode, runs, tasks, note: notes[sighting.state] },
+    seconds: Math.max(sighting.seconds, seen.seconds),
+    gpu_hours: Math.max(sighting.gpu_hours, seen.gpuHours),
+  };
+  return finished(errand, job, ending, await collect(errand, job, submission, sighting));
+}
+
+async function finished(
+  { lab, secrets }: Errand,
+  { id, label, batch }: ClusterJob,
+  ending: Ending,
+  { changes, missing, data, log }: Collection,
+): Promise<Decision> {
+  const remarks = [
+    ...data.map(({ path, sha256 }) => `The SHA-256 of ${path} is ${sha256}.`),
+    ...(ending.note ? [ending.note] : []),
+  ];
+  const said = remarks.map((remark) => `[replab] ${secrets.scrub(remark)}\n`).join('');
+  const text = log.replace(/(?<=[^\n])$/, '\n') + said;
+  const file = await putFile(secrets.guard(lab.bus.blobs), text);
+  return {
+    type: 'job.finished',
+    data: {
+      ...{ ...ending, start: batch.number, job: id, missing, log_tail: tail(text, LOG_TAIL_LENGTH) },
+      cluster_data: data.length > 0 ? data : undefined,
+    },
+    changes: new Map([...changes, [LAYOUT.jobLog(label), file]]),
+  };
+}
