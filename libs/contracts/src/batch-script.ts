@@ -41,7 +41,10 @@ const LONG_NAMES = new Map(
 
 const REMEDIES = new Map([
   ['dependency', 'Ask for the later job in a later session, or put both in one script.'],
-  ['exclusive', 'It takes GPUs that the budget cannot count. Ask for the CPUs and memory by number.'],
+  [
+    'exclusive',
+    'It takes GPUs that the budget cannot count. Ask for the CPUs and memory by number.',
+  ],
 ]);
 
 /** Reads directives as sbatch does: up to the first command, with the last of each counting. */
@@ -84,7 +87,11 @@ function* optionsIn(line: string): Generator<[string, string]> {
     if (!known.includes(name)) {
       const meant = nearest(name, known);
       const remedy = REMEDIES.get(name) ?? (meant ? `Did you mean --${meant}?` : 'Take it out.');
-      throw new Refusal('bad-input', `The lab does not take "#SBATCH ${oneLine(word, 80)}".`, remedy);
+      throw new Refusal(
+        'bad-input',
+        `The lab does not take "#SBATCH ${oneLine(word, 80)}".`,
+        remedy,
+      );
     }
     const isFlag = [...FLAGS, ...IGNORED_FLAGS].includes(name);
     const value = isFlag ? '' : (attached ?? words.shift());
@@ -117,11 +124,17 @@ function countGpus(given: Map<string, string>): number {
       return total + Number(found ? (found[1] ?? 1) : misspelt(given, name, 'a count of GPUs'));
     }, 0);
 
-  const resources = given.get('gres')?.replace(/\bgres[:/]/g, '').split(',') ?? [];
+  const resources =
+    given
+      .get('gres')
+      ?.replace(/\bgres[:/]/g, '')
+      .split(',') ?? [];
   if (resources.some((item) => /^(mps|shard)\b/i.test(item))) {
     misspelt(given, 'gres', 'whole GPUs, since the budget cannot count a share of one');
   }
-  const asGres = resources.flatMap((item) => /^gpu(?::(.*))?$/i.exec(item)?.slice(1).join('') ?? []);
+  const asGres = resources.flatMap(
+    (item) => /^gpu(?::(.*))?$/i.exec(item)?.slice(1).join('') ?? [],
+  );
   const perNode = Math.max(sum('gres', asGres), sum('gpus-per-node'));
   const [tasks, tasksPerNode] = [most('ntasks'), most('ntasks-per-node')];
   const nodes = most('nodes') ?? (tasks && tasksPerNode ? Math.ceil(tasks / tasksPerNode) : 1);

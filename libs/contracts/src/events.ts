@@ -104,7 +104,12 @@ const committed = { commit: Commit };
 const Unfinished = z.object({ kept: Count, dropped: z.array(PathProblem), ...committed });
 
 /** A file or folder that lies on the cluster, as it was when a project's jobs were set up. */
-export const ClusterData = z.object({ path: z.string(), sha256: Digest, files: Count, bytes: Count });
+export const ClusterData = z.object({
+  path: z.string(),
+  sha256: Digest,
+  files: Count,
+  bytes: Count,
+});
 export type ClusterData = z.infer<typeof ClusterData>;
 
 /** What a job on a cluster has used so far, over all its tasks and requeues. */
@@ -296,7 +301,9 @@ export const SCHEMA_VERSION = 2;
 export function schemaVersionOf({ type, data }: Fact): number {
   switch (type) {
     case 'replication.initialized':
-      return data.agent.driver === 'codex' || data.roles || data.secrets || data.cluster_data ? 2 : 1;
+      return data.agent.driver === 'codex' || data.roles || data.secrets || data.cluster_data
+        ? 2
+        : 1;
     case 'session.finished':
     case 'jobs.scheduled':
       return data.jobs?.some(({ adopt }) => adopt) ? 2 : 1;

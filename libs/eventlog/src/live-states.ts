@@ -69,7 +69,8 @@ export class LiveStates {
 
   async clusterOffer(cluster: string): Promise<ClusterOffer | undefined> {
     const entry = await this.bucket.get(CLUSTER);
-    const offer = entry?.operation === 'PUT' ? ClusterOffer.safeParse(entry.json()).data : undefined;
+    const offer =
+      entry?.operation === 'PUT' ? ClusterOffer.safeParse(entry.json()).data : undefined;
     return offer?.cluster === cluster ? offer : undefined;
   }
 

@@ -45,7 +45,10 @@ export async function collectOutputs(
     const reasonFor = (path: string) =>
       holdsAny(path, [...before.keys()]) ? 'it is as it was before the job' : 'it was not written';
     const unwritten = outputs.filter((output) => !holdsAny(output, touched));
-    return { changes, missing: [...dropped, ...unwritten.map((path) => ({ path, reason: reasonFor(path) }))] };
+    return {
+      changes,
+      missing: [...dropped, ...unwritten.map((path) => ({ path, reason: reasonFor(path) }))],
+    };
   } catch (error) {
     if (!isRefusal(error, 'too-large')) throw error;
     return noOutputs(outputs, explain(error));

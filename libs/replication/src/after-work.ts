@@ -1,4 +1,9 @@
-import { plural, REPRODUCTION_PHASE, type EventData, type ReplicationEvent } from '@replab/contracts';
+import {
+  plural,
+  REPRODUCTION_PHASE,
+  type EventData,
+  type ReplicationEvent,
+} from '@replab/contracts';
 import { afterSession } from './after-session.ts';
 import { budgetInTheWay } from './budget.ts';
 import { afterClaimsLeft } from './frozen-claims.ts';
@@ -39,7 +44,11 @@ export function finishJob(
   if (clusterJobs(state).length > 0) return state;
   const recorded = { ...progressed(state), stall: null };
   if (!work || next.kind !== 'jobs') return recorded;
-  const requests = unfinishedJobs(state).map(({ script, outputs, adopt }) => ({ script, outputs, adopt }));
+  const requests = unfinishedJobs(state).map(({ script, outputs, adopt }) => ({
+    script,
+    outputs,
+    adopt,
+  }));
   if (requests.length === 0) return moveTo(recorded, session('execute', next.phase));
   const jobs = { kind: 'jobs', phase: next.phase, requests } as const;
   const rest = { ...recorded, work: { ...work, hold: null }, next: jobs };

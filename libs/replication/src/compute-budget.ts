@@ -52,7 +52,10 @@ export function postponement(
   if (!state.work || gpu_hours === 0 || fits(state, gpu_hours)) return undefined;
   const costly = ceilings.filter(hoursOf).sort((a, b) => hoursOf(b) - hoursOf(a));
   const rest = costly.length - CEILINGS_SHOWN;
-  const parts = [...costly.slice(0, CEILINGS_SHOWN).map(describe), ...(rest > 0 ? [`${rest} more`] : [])];
+  const parts = [
+    ...costly.slice(0, CEILINGS_SHOWN).map(describe),
+    ...(rest > 0 ? [`${rest} more`] : []),
+  ];
   const data = { work: state.work.number, gpu_hours, detail: parts.join('; ') };
   return { type: 'jobs.postponed', data };
 }

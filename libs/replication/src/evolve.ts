@@ -1,6 +1,12 @@
 import { Refusal, SIGNED_BY, type ReplicationEvent } from '@replab/contracts';
 import { afterApproval, afterRejection } from './after-decision.ts';
-import { dropWork, finishJob, finishSession, finishVerification, postponeJobs } from './after-work.ts';
+import {
+  dropWork,
+  finishJob,
+  finishSession,
+  finishVerification,
+  postponeJobs,
+} from './after-work.ts';
 import { spend, theLarger, tokensIn } from './budget.ts';
 import { upcoming } from './due.ts';
 import { mergeHosts } from './hosts.ts';

@@ -6,7 +6,14 @@ export { evolve } from './evolve.ts';
 export { claimChanges } from './frozen-claims.ts';
 export { mergeHosts } from './hosts.ts';
 export { maySalvage, outageOf } from './interruptions.ts';
-export { clusterJobs, isOver, jobUse, unfinishedJobs, withRunningTime, type ClusterJob } from './jobs.ts';
+export {
+  clusterJobs,
+  isOver,
+  jobUse,
+  unfinishedJobs,
+  withRunningTime,
+  type ClusterJob,
+} from './jobs.ts';
 export { DEFAULT_BOUNDS } from './moves.ts';
 export { describeRuns, narrate, stepTitle, type Narration } from './narration.ts';
 export { notOpen, objectTo } from './objections.ts';

@@ -24,11 +24,17 @@ export function jobUse({ end, progress }: Job): { seconds: number; gpuHours: num
 }
 
 /** The state with what its jobs have used since their last changes, which the log does not hold. */
-export function withRunningTime(before: Replication, secondsSince: (time: string) => number): Replication {
+export function withRunningTime(
+  before: Replication,
+  secondsSince: (time: string) => number,
+): Replication {
   return clusterJobs(before).reduce((state, { id, progress, submission }) => {
     if (!progress?.running) return state;
     // With no watcher up, a job is not heard to end.
-    const more = Math.max(Math.min(secondsSince(progress.time), 60 * (submission?.minutes ?? Infinity)), 0);
+    const more = Math.max(
+      Math.min(secondsSince(progress.time), 60 * (submission?.minutes ?? Infinity)),
+      0,
+    );
     const seconds = progress.seconds + progress.running * more;
     const gpu_hours = progress.gpu_hours + (progress.gpus * more) / 3600;
     return changeJob(state, id, { progress: { ...progress, seconds, gpu_hours } });
@@ -49,7 +55,9 @@ export function acceptJobs(
 ): Replication {
   const waiting = unfinishedJobs(state);
   const phase = waiting[0]?.phase ?? '';
-  const setup = data.setup ? [newJob({ id: data.setup, script: LAYOUT.setup, outputs: [] }, phase)] : [];
+  const setup = data.setup
+    ? [newJob({ id: data.setup, script: LAYOUT.setup, outputs: [] }, phase)]
+    : [];
   const accepted = { batch: { ...data, number }, state: 'SUBMITTING' };
   const jobs = [...setup, ...waiting].map((job) => ({ ...job, ...accepted }));
   return { ...state, jobs: [...state.jobs.filter(({ end }) => end), ...jobs] };

@@ -62,7 +62,10 @@ function unfinished(kept: number): string {
 }
 
 /** A sentence on an array's tasks, or on a job that has run more than once. Else nothing. */
-export function describeRuns({ runs = 0, tasks }: Pick<EventData<'job.finished'>, 'runs' | 'tasks'>): string {
+export function describeRuns({
+  runs = 0,
+  tasks,
+}: Pick<EventData<'job.finished'>, 'runs' | 'tasks'>): string {
   const counts = Object.entries(tasks ?? {}).map(([state, count]) => `${count} ${state}`);
   if (counts.length > 0) return `Tasks: ${counts.join(', ')}.`;
   return runs > 1 ? `It was requeued, and started ${runs} times.` : '';

@@ -13,7 +13,13 @@ import { maySalvage, outageOf } from './interruptions.ts';
 import { clusterJobs, isOver, unfinishedJobs } from './jobs.ts';
 import type { Replication, Work } from './state.ts';
 
-const JOB_NEWS = ['job.submitted', 'job.changed', 'job.finished', 'jobs.stalled', 'jobs.recovered'] as const;
+const JOB_NEWS = [
+  'job.submitted',
+  'job.changed',
+  'job.finished',
+  'jobs.stalled',
+  'jobs.recovered',
+] as const;
 type JobNews = Fact<(typeof JOB_NEWS)[number]>;
 
 /**
@@ -101,7 +107,9 @@ function isDue(state: Replication, fact: GateFact): boolean {
       case 'session.scheduled':
         return `session ${gateFact.data.role} ${gateFact.data.step} ${gateFact.data.phase ?? ''}`;
       case 'jobs.scheduled':
-        return JSON.stringify(gateFact.data.jobs.map(({ script, outputs, adopt }) => [script, outputs, adopt]));
+        return JSON.stringify(
+          gateFact.data.jobs.map(({ script, outputs, adopt }) => [script, outputs, adopt]),
+        );
       case 'checkpoint.opened':
         return `checkpoint ${gateFact.data.checkpoint}`;
       case 'replication.completed':
@@ -146,7 +154,8 @@ function objectToJobNews(state: Replication, { type, data }: JobNews) {
   if (type === 'job.finished' && job?.batch.number !== data.start) {
     return objectToResult(state, 'job', data.start) ?? objectToJob(state, data.job);
   }
-  const isInOrder = type === 'job.finished' || (type === 'job.changed') === Boolean(job?.submission);
+  const isInOrder =
+    type === 'job.finished' || (type === 'job.changed') === Boolean(job?.submission);
   return job && isInOrder ? undefined : stale(`Job ${data.job} is not waiting for that.`);
 }
 

@@ -14,7 +14,9 @@ const HEADER = '# Written by replab from its event log. Edits here have no effec
 
 /** The text of `.replication-state.toml`. TOML has no null, so an unknown value has no key. */
 export function stateFile(state: Replication): string {
-  const pendingJobs = unfinishedJobs(state).map((job) => [`job_${job.label}`, pendingJob(job)] as const);
+  const pendingJobs = unfinishedJobs(state).map(
+    (job) => [`job_${job.label}`, pendingJob(job)] as const,
+  );
   const figures = budgetFigures(state);
   const verdicts = state.verification?.measurements ?? [];
   const tables = {
@@ -40,7 +42,11 @@ export function stateFile(state: Replication): string {
       sessions: BigInt(state.sessions.length),
     },
     pending_jobs: Object.fromEntries(pendingJobs),
-    cluster: state.stall && { problem: state.stall.problem, remedy: state.stall.remedy, since: state.stall.since },
+    cluster: state.stall && {
+      problem: state.stall.problem,
+      remedy: state.stall.remedy,
+      since: state.stall.since,
+    },
     budgets: {
       ...figures,
       total_token_budget: BigInt(figures.total_token_budget),

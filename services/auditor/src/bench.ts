@@ -9,7 +9,14 @@ import {
   type Settings,
   type Tree,
 } from '@replab/contracts';
-import { grantedSecrets, INSTANCE, MAX_LOG_BYTES, scriptHead, type Assignment, type Lab } from '@replab/host';
+import {
+  grantedSecrets,
+  INSTANCE,
+  MAX_LOG_BYTES,
+  scriptHead,
+  type Assignment,
+  type Lab,
+} from '@replab/host';
 import { mergeHosts } from '@replab/replication';
 import { OutputBuffer, SCRIPT_HEAD_BYTES, scriptCommand } from '@replab/sandbox';
 import { checkout, removeFolder } from '@replab/workspace';

@@ -19,7 +19,11 @@ export interface LocalPlan {
 }
 
 /** Of the `#SBATCH` lines, an array counts here, and so does a time limit where it bounds the use of GPUs. */
-export async function planLocalJob(lab: Lab, state: Replication, { script }: Job): Promise<LocalPlan> {
+export async function planLocalJob(
+  lab: Lab,
+  state: Replication,
+  { script }: Job,
+): Promise<LocalPlan> {
   const { blobs } = lab.bus;
   const { gpus } = await lab.sandbox();
   const { tasks, minutes } = await directivesOf(lab, await getTree(blobs, state.tree), script);
@@ -48,7 +52,9 @@ export async function runLocalJob(
   const { blobs, state } = assignment;
   const before = await getTree(blobs, state.tree);
   const bench = await Bench.of(lab, assignment, before, ceiling.minutes);
-  const cache = lab.settings.sessions.shared_scratch ? await ProjectCache.of(lab, state) : undefined;
+  const cache = lab.settings.sessions.shared_scratch
+    ? await ProjectCache.of(lab, state)
+    : undefined;
   const isUsed = (await cache?.take('job-scratch', bench.scratch)) ?? false;
 
   let setUp = await bench.setUp();
@@ -60,7 +66,12 @@ export async function runLocalJob(
   // If this fails, the next job only starts on an empty one.
   await cache?.bringBack('job-scratch', bench.scratch).catch(() => undefined);
 
-  const { changes, missing } = await collectOutputs(assignment, bench.workspace, before, job.outputs);
+  const { changes, missing } = await collectOutputs(
+    assignment,
+    bench.workspace,
+    before,
+    job.outputs,
+  );
   const log = bench.log.text();
   changes.set(LAYOUT.jobLog(job.id), await putFile(blobs, log));
   const worst = runs.find(({ failure }) => failure);
@@ -82,7 +93,10 @@ async function runTasks(lab: Lab, bench: Bench, script: string, tasks: LocalPlan
   const { network } = lab.settings.sandbox;
   const runs: ScriptRun[] = [];
   for (const task of tasks ?? [undefined]) {
-    const env = tasks && { SLURM_ARRAY_TASK_ID: String(task), SLURM_ARRAY_TASK_COUNT: String(tasks.length) };
+    const env = tasks && {
+      SLURM_ARRAY_TASK_ID: String(task),
+      SLURM_ARRAY_TASK_COUNT: String(tasks.length),
+    };
     runs.push(await bench.run(script, { network, env }));
     if (runs.at(-1)?.timedOut) break;
   }

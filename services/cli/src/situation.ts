@@ -43,7 +43,9 @@ export async function situationOf(
   });
   return {
     ...{ path, files, folder },
-    state: isPast ? state : withRunningTime(state, (time) => (Date.now() - Date.parse(time)) / 1000),
+    state: isPast
+      ? state
+      : withRunningTime(state, (time) => (Date.now() - Date.parse(time)) / 1000),
     claims: state.claims.map(inView),
     editedClaims:
       folder?.draft && 'claims' in folder.draft ? folder.draft.claims.map(inView) : undefined,

@@ -38,7 +38,8 @@ export function jobSite({ state, turn, site }: Briefing): string[] {
     return ['## Where jobs run', bullets([hardware, localGpus > 0 && budget])];
   }
   const isAllowed = ({ name }: Partition) => slurm.partitions?.includes(name) ?? true;
-  const partitions = site.partitions?.filter(isAllowed).map(describePartition) ?? slurm.partitions ?? [];
+  const partitions =
+    site.partitions?.filter(isAllowed).map(describePartition) ?? slurm.partitions ?? [];
   const setupPlace =
     slurm.setup === 'login-node'
       ? 'on the login node, where it may only install and download'

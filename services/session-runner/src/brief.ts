@@ -154,6 +154,9 @@ function changes({ lastSeen, begunFrom, now }: Briefing): string[] {
   const told = new Set(begunFrom && describeChanges(begunFrom, now));
   return titled(
     '## Files that are new to you',
-    firstOf(describeChanges(lastSeen, now).filter((line) => !told.has(line)), SHOWN.paths),
+    firstOf(
+      describeChanges(lastSeen, now).filter((line) => !told.has(line)),
+      SHOWN.paths,
+    ),
   );
 }

@@ -6,6 +6,8 @@ if [ "$own" ]; then
   rm -rf "$own/secrets"
   section data
   cat "$own/data" 2>/dev/null
+  section runs
+  runs "$own"
 fi
 
 for ((index = 0; index < count; index++)); do

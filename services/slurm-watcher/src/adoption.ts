@@ -6,14 +6,22 @@ import { gpusIn, parseQueue } from './slurm/rows.ts';
 import type { Outcome } from './submission.ts';
 
 /** Finds a job that the Assistant says it has submitted, among those of the lab's user. */
-export async function adopt({ cluster, state, signal }: Errand, job: ClusterJob, id: string): Promise<Outcome> {
+export async function adopt(
+  { cluster, state, signal }: Errand,
+  job: ClusterJob,
+  id: string,
+): Promise<Outcome> {
   const reply = await cluster.shell.ask('adopt', [id], { signal });
   const queued = parseQueue(reply.get('queue') ?? '').find((row) => row.id === id);
-  const found = queued ? fromController(reply.get('job') ?? '', queued.name) : fromAccounts(reply.get('accounts') ?? '');
+  const found = queued
+    ? fromController(reply.get('job') ?? '', queued.name)
+    : fromAccounts(reply.get('accounts') ?? '');
   const refuse = (note: string) => ({ state: 'REJECTED', note });
   if (!found) return refuse(`${cluster.name} knows no job ${id} of this user's.`);
   const { name, folder, log, resources, limit, partition } = found;
-  if (state.jobs.some(({ submission }) => submission?.slurm_id === id && submission.name === name)) {
+  if (
+    state.jobs.some(({ submission }) => submission?.slurm_id === id && submission.name === name)
+  ) {
     return refuse(`Job ${id} has been reported before.`);
   }
   return {
@@ -31,7 +39,9 @@ function fromController(text: string, name: string) {
   const [folder, log = ''] = [line('WorkDir'), line('StdOut')];
   const task = word('ArrayTaskId');
   // A task that has not started has Slurm's "no value" for its number.
-  const number = new RegExp(`(?<!\\d)(4294967294|${/^\d+$/.exec(task ?? '')?.[0] ?? '%a'})(?=\\D*$)`);
+  const number = new RegExp(
+    `(?<!\\d)(4294967294|${/^\d+$/.exec(task ?? '')?.[0] ?? '%a'})(?=\\D*$)`,
+  );
   return folder === undefined
     ? undefined
     : {
@@ -44,7 +54,10 @@ function fromController(text: string, name: string) {
 
 /** The accounts do not say where the log is, so it is looked for where Slurm puts it by default. */
 function fromAccounts(line: string) {
-  const [fullId = '', partition = '', resources = '', limit = '', folder, ...name] = line.split('\t');
+  const [fullId = '', partition = '', resources = '', limit = '', folder, ...name] =
+    line.split('\t');
   const log = `slurm-${fullId.replace(/_.*/, '_%a')}.out`;
-  return folder === undefined ? undefined : { name: name.join('\t'), folder, log, resources, limit, partition };
+  return folder === undefined
+    ? undefined
+    : { name: name.join('\t'), folder, log, resources, limit, partition };
 }

@@ -8,11 +8,14 @@ import { unpack } from './archive.ts';
 import type { Errand } from './errand.ts';
 import { joinLogs, logsOf } from './job-log.ts';
 import type { Submission } from './poller.ts';
+import { parseNotedRuns } from './slurm/noted-runs.ts';
 import type { Sighting } from './slurm/sighting.ts';
 
 export interface Collection extends Outputs {
   readonly log: string;
   readonly data: ClusterData[];
+  /** As the job noted it. sacct takes 128 off one that is that large. */
+  readonly exitCode?: number | undefined;
 }
 
 /** Brings back what a job that has ended left: its log, its outputs and the digests that it took. */
@@ -40,12 +43,17 @@ export async function collect(
     : sizes === undefined
       ? noOutputs(job.outputs, `${oneLine(work)} is gone from the cluster`)
       : await fetchOutputs(errand, job, { work, before, sizes });
+  const last = parseNotedRuns(reply.get('runs') ?? '').findLast(
+    ({ task }) => task === order?.at(-1),
+  );
   return {
     ...outputs,
+    exitCode: last?.how === 'exited' ? last.status : undefined,
     log: joinLogs(logs, reply, (text) => secrets.scrub(text)),
     data: [...(reply.get('data') ?? '').matchAll(/^(\w+) (\d+) (\d+) (.+)$/gm)].flatMap(
       ([, sha256, files, bytes, path]) =>
-        ClusterData.safeParse({ path, sha256, files: Number(files), bytes: Number(bytes) }).data ?? [],
+        ClusterData.safeParse({ path, sha256, files: Number(files), bytes: Number(bytes) }).data ??
+        [],
     ),
   };
 }
@@ -63,7 +71,8 @@ async function fetchOutputs(
   try {
     checkTreeSize(total('files'), total('bytes'));
     const huge = found.find(({ largest }) => largest > MAX_FILE_BYTES);
-    if (huge) throw overFileLimit(huge.files > 1 ? `A file in ${huge.path}` : huge.path, huge.largest);
+    if (huge)
+      throw overFileLimit(huge.files > 1 ? `A file in ${huge.path}` : huge.path, huge.largest);
 
     lab.bus.activity.tell(state.name, `Fetching the outputs of job ${label}`);
     const { changes, missing } = await lab.workFolders.lend(randomUUID(), async (folder) => {
@@ -71,10 +80,18 @@ async function fetchOutputs(
         const read = (archive: AsyncIterable<Uint8Array>) => unpack(archive, folder);
         await cluster.shell.download('fetch', [work, ...outputs], read, { signal });
       }
-      return collectOutputs({ blobs: secrets.guard(lab.bus.blobs), secrets }, folder, before, outputs);
+      return collectOutputs(
+        { blobs: secrets.guard(lab.bus.blobs), secrets },
+        folder,
+        before,
+        outputs,
+      );
     });
     // The Assistant's own folder need never have held what the project does.
-    return { missing, changes: adopt ? new Map([...changes].filter(([, entry]) => entry)) : changes };
+    return {
+      missing,
+      changes: adopt ? new Map([...changes].filter(([, entry]) => entry)) : changes,
+    };
   } catch (error) {
     if (!isRefusal(error, 'too-large')) throw error;
     return noOutputs(outputs, `${explain(error)} It is still in ${oneLine(work)}.`);

@@ -18,7 +18,10 @@ export type Script = keyof typeof TASKS;
 
 const IN_SETTINGS = 'under [slurm] in replab.toml';
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
-  [/quota|no space left/i, `Free some space there, or set workdir ${IN_SETTINGS} to a larger disk.`],
+  [
+    /quota|no space left/i,
+    `Free some space there, or set workdir ${IN_SETTINGS} to a larger disk.`,
+  ],
   [
     /\b(sbatch|squeue|sinfo|scancel)\W*: (no such file|command not found)/i,
     `Put Slurm on the path with login_preamble = "module load slurm" ${IN_SETTINGS}, or correct host.`,

@@ -17,7 +17,8 @@ export interface Logs {
 
 /** The files that make a job's log. `order` gives an array's tasks, with those that matter most last. */
 export function logsOf({ folder, log }: Submission, order: readonly number[] | undefined): Logs {
-  const pathOf = (task: string) => log?.replaceAll('%a', task) ?? posix.join(folder, 'logs', `${task}.log`);
+  const pathOf = (task: string) =>
+    log?.replaceAll('%a', task) ?? posix.join(folder, 'logs', `${task}.log`);
   const files = order
     ?.slice(-MAX_TASK_LOGS)
     .map((task) => ({ path: pathOf(String(task)), title: `[replab] Task ${task}\n` })) ?? [

@@ -36,7 +36,8 @@ export async function planJob(
   try {
     const isOnLoginNode = isSetup && settings.setup === 'login-node';
     const asked = parseBatchScript(head && !isOnLoginNode ? decodeText(head) : '');
-    if (isSetup && asked.tasks) throw new Refusal('bad-input', `${script} is an array.`, 'Take --array out.');
+    if (isSetup && asked.tasks)
+      throw new Refusal('bad-input', `${script} is an array.`, 'Take --array out.');
     const fixed = isSetup ? settings.setup_partition : undefined;
     if (!fixed) checkPartitions(asked.partitions, settings);
     return {
@@ -69,7 +70,12 @@ export function fitTo(plan: JobPlan, settings: SlurmSettings, offered: readonly 
   const chosen = allowed.find(suits) ?? allowed[0];
   const partitions = plan.partitions.length > 0 || !chosen ? plan.partitions : [chosen];
   const limits = offered
-    .filter(({ name, is_default }) => (partitions.length > 0 ? partitions.includes(name) : is_default))
+    .filter(({ name, is_default }) =>
+      partitions.length > 0 ? partitions.includes(name) : is_default,
+    )
     .flatMap(({ minutes }) => minutes ?? []);
-  return { partitions, minutes: plan.isOwnLimit ? plan.minutes : Math.min(plan.minutes, ...limits) };
+  return {
+    partitions,
+    minutes: plan.isOwnLimit ? plan.minutes : Math.min(plan.minutes, ...limits),
+  };
 }

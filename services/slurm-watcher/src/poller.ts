@@ -53,8 +53,12 @@ export class Poller {
     }
 
     const { unseenSince } = this;
-    const unseen = [...found].filter(([key, seen]) => !seen || (seen.hasEnded && unseenSince.has(key)));
-    this.unseenSince = new Map(unseen.map(([key]) => [key, unseenSince.get(key) ?? performance.now()]));
+    const unseen = [...found].filter(
+      ([key, seen]) => !seen || (seen.hasEnded && unseenSince.has(key)),
+    );
+    this.unseenSince = new Map(
+      unseen.map(([key]) => [key, unseenSince.get(key) ?? performance.now()]),
+    );
     return (job) => found.get(keyOf(job));
   }
 }

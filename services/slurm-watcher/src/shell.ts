@@ -49,7 +49,8 @@ export class Shell {
       const pieces = [];
       let bytes = 0;
       for await (const piece of output) {
-        if ((bytes += piece.length) > MAX_REPLY_BYTES) throw clusterFault(script, 'too much output');
+        if ((bytes += piece.length) > MAX_REPLY_BYTES)
+          throw clusterFault(script, 'too much output');
         pieces.push(piece);
       }
       for (const part of Buffer.concat(pieces).toString().split(`\n${marker} `).slice(1)) {

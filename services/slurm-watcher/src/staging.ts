@@ -34,11 +34,19 @@ export async function stage({ lab, cluster, state, signal }: Errand, batch: Clus
   await cluster.shell.ask('stage', [...words, ...removed], { input: pack(members), signal });
 }
 
-async function memberOf(blobs: Blobs, path: string, entry: TreeEntry): Promise<Member> {
-  const { digest, size, mode } = entry;
-  if (mode === 'symlink') return { path, target: Buffer.from(await blobs.get(digest)).toString() };
-  const content = size > MAX_BUFFERED_BYTES ? blobs.stream(digest) : await blobs.get(digest);
+async function memberOf(
+  blobs: Blobs,
+  name: string,
+  { digest, size, mode }: TreeEntry,
+): Promise<Member> {
   // Jobs share a large file, so none may write to it.
   const mask = size >= LARGE_FILE_BYTES ? 0o555 : 0o777;
-  return { path, size, content, mode: (mode === 'executable' ? 0o755 : 0o644) & mask };
+  const member = { name, size, mode: (mode === 'executable' ? 0o755 : 0o644) & mask };
+  if (size > MAX_BUFFERED_BYTES) return { ...member, content: blobs.stream(digest) };
+  const bytes = await blobs.get(digest);
+  return {
+    ...member,
+    content: [bytes],
+    target: mode === 'symlink' ? Buffer.from(bytes).toString() : undefined,
+  };
 }

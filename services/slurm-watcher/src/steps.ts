@@ -31,7 +31,10 @@ export async function accept({ lab, cluster, state }: Errand, work: number): Pro
   // A job that the Assistant has submitted is running already, and must not be let go.
   const tooCostly =
     scripts.length === jobs.length &&
-    postponement(state, plans.filter((plan) => typeof plan !== 'string'));
+    postponement(
+      state,
+      plans.filter((plan) => typeof plan !== 'string'),
+    );
   if (tooCostly) return tooCostly;
 
   await cluster.survey();
@@ -49,14 +52,21 @@ export async function launch(errand: Errand, job: ClusterJob, stage: () => Promi
   return finished(errand, job, { ...outcome, exit_code: null, seconds: 0, gpu_hours: 0 }, nothing);
 }
 
-async function outcomeOf(errand: Errand, job: ClusterJob, stage: () => Promise<void>): Promise<Outcome> {
+async function outcomeOf(
+  errand: Errand,
+  job: ClusterJob,
+  stage: () => Promise<void>,
+): Promise<Outcome> {
   const { lab, cluster, state } = errand;
   if (job.adopt) return adopt(errand, job, job.adopt);
   const isSetup = job.id === job.batch.setup;
   const setup = isSetup ? undefined : state.jobs.find(({ id }) => id === job.batch.setup);
   if (setup && !setup.end) return undefined;
   if (setup && setup.state !== 'COMPLETED') {
-    return { state: 'CANCELLED', note: `It was never submitted, as ${LAYOUT.setup} ended as ${setup.state}.` };
+    return {
+      state: 'CANCELLED',
+      note: `It was never submitted, as ${LAYOUT.setup} ended as ${setup.state}.`,
+    };
   }
   const tree = await getTree(lab.bus.blobs, job.batch.tree);
   const plan = await planJob(lab, cluster.settings, tree, { script: job.script, isSetup });
@@ -67,18 +77,33 @@ async function outcomeOf(errand: Errand, job: ClusterJob, stage: () => Promise<v
 }
 
 /** The decision that records how a job stands, if that has changed in more than time. */
-export function change({ id, progress, submission }: ClusterJob, sighting: Sighting): Decision | undefined {
+export function change(
+  { id, progress, submission }: ClusterJob,
+  sighting: Sighting,
+): Decision | undefined {
   const essence = ({ state, reason, partition, running, gpus, runs, tasks }: Partial<Sighting>) =>
     ({ state, reason, partition, running, gpus, runs, tasks }) as const;
-  const known = progress ?? { state: 'PENDING', partition: submission?.partition, running: 0, gpus: 0, runs: 0 };
+  const known = progress ?? {
+    state: 'PENDING',
+    partition: submission?.partition,
+    running: 0,
+    gpus: 0,
+    runs: 0,
+  };
   if (isDeepStrictEqual(essence(known), essence(sighting))) return undefined;
   const { elapsed } = sighting;
-  const started = elapsed === undefined ? undefined : new Date(Date.now() - elapsed * 1000).toISOString();
+  const started =
+    elapsed === undefined ? undefined : new Date(Date.now() - elapsed * 1000).toISOString();
   return { type: 'job.changed', data: { ...sighting, job: id, started } };
 }
 
 /** Collects a job that has ended. */
-export async function finish(errand: Errand, job: ClusterJob, submission: Submission, sighting: Sighting) {
+export async function finish(
+  errand: Errand,
+  job: ClusterJob,
+  submission: Submission,
+  sighting: Sighting,
+) {
   const { cluster, state } = errand;
   const isLost = sighting.state === LOST;
   if (isLost && submission.cluster !== cluster.name) {
@@ -88,10 +113,13 @@ export async function finish(errand: Errand, job: ClusterJob, submission: Submis
       'Put the host back under [slurm] in replab.toml until the job has ended.',
     );
   }
-  const { runs, tasks, exitCode } = sighting;
+  const collection = await collect(errand, job, submission, sighting);
+  const { runs, tasks } = sighting;
+  const exitCode = (sighting.state === 'FAILED' && collection.exitCode) || sighting.exitCode;
   // Where the record is lost, what was seen of it stays charged.
   const seen = isLost ? jobUse(job) : { seconds: 0, gpuHours: 0 };
-  const cancelled = stoppingOf(state, job)?.why ?? 'It was cancelled on the cluster, not by the lab.';
+  const cancelled =
+    stoppingOf(state, job)?.why ?? 'It was cancelled on the cluster, not by the lab.';
   const notes: Partial<Record<string, string>> = {
     [LOST]: 'Slurm no longer knows it, and there is no record of how it ended.',
     CANCELLED: cancelled,
@@ -101,7 +129,7 @@ export async function finish(errand: Errand, job: ClusterJob, submission: Submis
     seconds: Math.max(sighting.seconds, seen.seconds),
     gpu_hours: Math.max(sighting.gpu_hours, seen.gpuHours),
   };
-  return finished(errand, job, ending, await collect(errand, job, submission, sighting));
+  return finished(errand, job, ending, collection);
 }
 
 async function finished(
@@ -120,7 +148,13 @@ async function finished(
   return {
     type: 'job.finished',
     data: {
-      ...{ ...ending, start: batch.number, job: id, missing, log_tail: tail(text, LOG_TAIL_LENGTH) },
+      ...{
+        ...ending,
+        start: batch.number,
+        job: id,
+        missing,
+        log_tail: tail(text, LOG_TAIL_LENGTH),
+      },
       cluster_data: data.length > 0 ? data : undefined,
     },
     changes: new Map([...changes, [LAYOUT.jobLog(label), file]]),

@@ -79,7 +79,7 @@ export class Steward {
   }
 
   private async takeTurns(): Promise<void> {
-    for (let wanted; (wanted = this.wanted); ) {
+    for (let wanted; (wanted = this.wanted);) {
       this.wanted = undefined;
       const { signal } = this.stopper;
       await this.turn(wanted.news, signal)

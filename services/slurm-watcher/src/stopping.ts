@@ -10,14 +10,23 @@ export interface Stopping {
 }
 
 /** Whether the lab should cancel a job that is on the cluster, and why. */
-export function stoppingOf(state: Replication, { progress, submission }: ClusterJob): Stopping | undefined {
+export function stoppingOf(
+  state: Replication,
+  { progress, submission }: ClusterJob,
+): Stopping | undefined {
   if (state.end) return { which: 'all', why: 'The replication was cancelled.' };
   if (progress?.state !== 'PENDING' && !progress?.tasks?.['PENDING']) return undefined;
   if (HOPELESS.test(progress.reason ?? '')) {
-    return { which: 'pending', why: `The lab cancelled it, as it could never start: ${progress.reason ?? ''}.` };
+    return {
+      which: 'pending',
+      why: `The lab cancelled it, as it could never start: ${progress.reason ?? ''}.`,
+    };
   }
   // Only a requeue, an adopted job or a lowered budget can lead here.
   return submission?.gpus && isComputeSpent(state)
-    ? { which: 'pending', why: 'The lab cancelled what had not started, as the compute budget is spent.' }
+    ? {
+        which: 'pending',
+        why: 'The lab cancelled what had not started, as the compute budget is spent.',
+      }
     : undefined;
 }

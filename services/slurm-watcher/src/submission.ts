@@ -42,7 +42,14 @@ export async function submit(errand: Errand, job: ClusterJob, plan: JobPlan): Pr
     // Taking a try's lock for nothing keeps any other watcher from submitting the job after all.
     state.end
       ? ['withdraw']
-      : [...starter, posix.join(folder, 'job.sh'), folder, attempt, places.scratch, ...plan.command],
+      : [
+          ...starter,
+          posix.join(folder, 'job.sh'),
+          folder,
+          attempt,
+          places.scratch,
+          ...plan.command,
+        ],
   );
   switch (verdict.kind) {
     case 'submitted':
@@ -66,7 +73,7 @@ async function tryOnce(
   job: readonly [folder: string, name: string],
   how: (attempt: string) => string[],
 ): Promise<Verdict> {
-  for (let attempt = 1; ; ) {
+  for (let attempt = 1; ;) {
     const words = [...job, String(attempt), ...how(String(attempt))];
     const reply = await cluster.shell.ask('submit', words, { signal });
     const verdict = judge(reply, job[1]);
@@ -97,6 +104,12 @@ async function prepare(errand: Errand, job: ClusterJob, { notes }: JobPlan, plac
     files.push(textMember('digest-data.sh', await remoteFile('digest-data.sh')));
   }
   const source = setup && !isSetup ? posix.join(places.job(setup), 'work') : places.tree;
-  const words = [places.job(job.id), places.scratch, source, String(LARGE_FILE_BYTES), ...job.outputs];
+  const words = [
+    places.job(job.id),
+    places.scratch,
+    source,
+    String(LARGE_FILE_BYTES),
+    ...job.outputs,
+  ];
   await cluster.shell.ask('prepare', words, { input: pack(files), signal });
 }

@@ -39,10 +39,20 @@ export function parsePartitions(text: string): Partition[] {
   const lines = text.matchAll(/^([^|*\s]+)(\*?)\|([^|]*)\|(\d+)\|(\d+)\+?\|(\d+)\+?\|(.*)$/gm);
   for (const [, name = '', star, limit = '', count, cpus, memory, resources = ''] of lines) {
     const minutes = parseSlurmTime(limit) ?? null;
-    const partition = partitions.get(name) ?? { name, is_default: star === '*', minutes, nodes: [] };
+    const partition = partitions.get(name) ?? {
+      name,
+      is_default: star === '*',
+      minutes,
+      nodes: [],
+    };
     // "(null)" is none, and "(S:0-1)" says which sockets they hang on.
     const gres = resources.replace(/\([^)]*\)/g, '').trim();
-    partition.nodes.push({ count: Number(count), cpus: Number(cpus), memory_mib: Number(memory), gres });
+    partition.nodes.push({
+      count: Number(count),
+      cpus: Number(cpus),
+      memory_mib: Number(memory),
+      gres,
+    });
     partitions.set(name, partition);
   }
   return [...partitions.values()];

@@ -46,7 +46,11 @@ export function init(program: Command, context: Context): void {
     .option('--name <name>', "by default made from the paper's file name or title", checkName)
     .option('--code <url|dir>', "the authors' code; URL#REF chooses a tag, branch or commit")
     .option('--data <path>', 'a file or folder to put in data/; may be repeated', repeatable)
-    .option('--cluster-data <path>', 'data that stays on the cluster, for jobs to read; may be repeated', repeatable)
+    .option(
+      '--cluster-data <path>',
+      'data that stays on the cluster, for jobs to read; may be repeated',
+      repeatable,
+    )
     .option('--tag <tag>', 'may be repeated', repeatable)
     .option(
       '--secret <variable>',

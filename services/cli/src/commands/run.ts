@@ -44,6 +44,7 @@ export async function runToRest(
     context.notice('Stopped. A session that was running keeps its files, and uses no attempt.');
   const { state } = await settleAndReport(context, lab, name, options);
   if (signal) context.exitCode = exitCodeForSignal(signal);
-  else if (state.pause?.by === 'lab' || (state.end && !isOver(state))) context.exitCode = EXIT.machine;
+  else if (state.pause?.by === 'lab' || (state.end && !isOver(state)))
+    context.exitCode = EXIT.machine;
   else if (state.end?.status === 'abandoned') context.exitCode = EXIT.work;
 }

@@ -5,7 +5,10 @@ import { lacking, ok, type Check, type Finding } from './check.ts';
 const IN_SETTINGS = 'under [slurm] in replab.toml';
 
 /** Whether jobs could be submitted. None is. */
-export async function checkCluster(settings: SlurmSettings, env: NodeJS.ProcessEnv): Promise<Check[]> {
+export async function checkCluster(
+  settings: SlurmSettings,
+  env: NodeJS.ProcessEnv,
+): Promise<Check[]> {
   let found: Survey;
   try {
     found = await examineCluster(settings, env);
@@ -26,7 +29,10 @@ export async function checkCluster(settings: SlurmSettings, env: NodeJS.ProcessE
   ];
 }
 
-function partitions({ partitions: allowed, setup_partition }: SlurmSettings, survey: Survey): Finding {
+function partitions(
+  { partitions: allowed, setup_partition }: SlurmSettings,
+  survey: Survey,
+): Finding {
   const offered = survey.partitions.map(({ name }) => name);
   const named = [...(allowed ?? []), ...(setup_partition ? [setup_partition] : [])];
   const unknown = named.filter((name) => !offered.includes(name));
@@ -37,5 +43,7 @@ function partitions({ partitions: allowed, setup_partition }: SlurmSettings, sur
 
 function folder(setting: string, path: string, { unwritable }: Survey): Finding {
   const fix = `Set ${setting} ${IN_SETTINGS} to a folder that you may write to.`;
-  return unwritable.includes(path) ? { status: 'failed', found: `${path} cannot be written to`, fix } : ok(path);
+  return unwritable.includes(path)
+    ? { status: 'failed', found: `${path} cannot be written to`, fix }
+    : ok(path);
 }

@@ -15,7 +15,11 @@ export function jobRows(out: Output, { jobs }: Replication): string[][] {
     .map((job) => {
       const { seconds, gpuHours } = jobUse(job);
       const reason = job.end ? undefined : job.progress?.reason;
-      const remarks = [reason && `Waiting: ${reason}.`, describeRuns(job.end ?? job.progress ?? {}), job.end?.note];
+      const remarks = [
+        reason && `Waiting: ${reason}.`,
+        describeRuns(job.end ?? job.progress ?? {}),
+        job.end?.note,
+      ];
       const remark = oneLine(remarks.filter(Boolean).join(' '), 300);
       return [
         job.label,
@@ -58,5 +62,7 @@ export function jobJson(job: Job) {
 export function clusterDataJson({ cluster_data: paths = [], jobs }: Replication) {
   const recorded = jobs.flatMap(({ end }) => end?.cluster_data ?? []);
   const unknown = { sha256: null, files: null, bytes: null };
-  return paths.map((path) => recorded.findLast((data) => data.path === path) ?? { path, ...unknown });
+  return paths.map(
+    (path) => recorded.findLast((data) => data.path === path) ?? { path, ...unknown },
+  );
 }

@@ -116,7 +116,8 @@ function toType({ state, attended }: Situation): Choice[] {
   if (end) return isOver(state) ? [] : [[`replab cancel ${name}`, 'try again to stop the jobs']];
   if (pause?.by === 'human') return [[`replab resume ${name}`, 'let it go on']];
   if (checkpoint) return decisions(state, checkpoint);
-  if (attended && (outageOf(state) ?? state.stall)) return [[`replab resume ${name}`, 'try again now']];
+  if (attended && (outageOf(state) ?? state.stall))
+    return [[`replab resume ${name}`, 'try again now']];
   return attended && !pause && state.sessionsLeft !== 0
     ? [[`replab run ${name}`, 'watch until it needs you']]
     : [[`replab run ${name}`, pause ? 'go on, once that is mended' : 'go on until it needs you']];

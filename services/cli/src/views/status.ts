@@ -72,7 +72,8 @@ function overview(out: Output, { state, path, folder }: Situation): string[] {
   const revision = code?.revision ? ` at ${code.revision}` : '';
   const untaken = oneLine(folder?.untakenComments.join(', ') ?? '');
   const onCluster = clusterDataJson(state).map(
-    ({ path, sha256 }) => `${oneLine(path)} (${sha256 ? `SHA-256 ${sha256.slice(0, 12)}…` : 'not yet read'})`,
+    ({ path, sha256 }) =>
+      `${oneLine(path)} (${sha256 ? `SHA-256 ${sha256.slice(0, 12)}…` : 'not yet read'})`,
   );
   const rows: [string, string | null | undefined][] = [
     ['Paper', oneLine(state.paper.title)],

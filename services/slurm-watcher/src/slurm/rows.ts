@@ -93,7 +93,9 @@ export function gpusIn(resources: string): number {
 /** "1:05", "2:00:00" or "1-02:00:00". */
 function secondsIn(elapsed: string): number {
   const parts = elapsed.split(/[-:]/).map(Number).reverse();
-  return parts.reduce((sum, part, place) => sum + part * ([1, 60, 3600, 86_400][place] ?? 0), 0) || 0;
+  return (
+    parts.reduce((sum, part, place) => sum + part * ([1, 60, 3600, 86_400][place] ?? 0), 0) || 0
+  );
 }
 
 /** The id in the reply of `sbatch --parsable`, among whatever a site's wrapper adds. */

@@ -93,7 +93,8 @@ function taskOf(number: number | undefined, queued: Row | undefined, rows: Row[]
 
 /** A task's own rows count before one that it shares, which the accounts are slow to bring up to date. */
 function byTask(rows: readonly Row[]): Map<number | undefined, Row[]> {
-  const isShared = ({ tasks, gpus }: Row) => tasks !== undefined && tasks.length > 1 && gpus === undefined;
+  const isShared = ({ tasks, gpus }: Row) =>
+    tasks !== undefined && tasks.length > 1 && gpus === undefined;
   const found = new Map<number | undefined, Row[]>();
   for (const row of [...rows.filter(isShared), ...rows.filter((one) => !isShared(one))]) {
     for (const task of row.tasks ?? [undefined]) found.set(task, [...(found.get(task) ?? []), row]);

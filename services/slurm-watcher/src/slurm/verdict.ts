@@ -15,7 +15,8 @@ export type Verdict =
 const PASSING =
   /connect failure|MaxSubmit|temporarily unavailable|munge|authentication error|backup controller|sbatch\W*: (no such file|command not found)/i;
 /** The request may have been taken, and its reply lost. */
-const DOUBTFUL = /timed out|zero bytes|unable to contact|connection (reset|refused)|unexpected message/i;
+const DOUBTFUL =
+  /timed out|zero bytes|unable to contact|connection (reset|refused)|unexpected message/i;
 
 /** How long a request may stay on its way once sbatch has ended, and how long sbatch is given. */
 const SETTLING_SECONDS = 30;
@@ -28,7 +29,10 @@ export function judge(reply: ReadonlyMap<string, string>, name: string): Verdict
   const [how, status] = reply.get('status')?.split(' ') ?? [];
   if (how === 'login-node') return { kind: 'submitted', id: null };
 
-  const rows = [...parseQueue(reply.get('queue') ?? ''), ...parseAccounts(reply.get('accounts') ?? '')];
+  const rows = [
+    ...parseQueue(reply.get('queue') ?? ''),
+    ...parseAccounts(reply.get('accounts') ?? ''),
+  ];
   const id =
     (status === '0' ? parseSubmitted(stdout) : undefined) ??
     rows.find((row) => row.name === name)?.id ??
@@ -42,5 +46,7 @@ export function judge(reply: ReadonlyMap<string, string>, name: string): Verdict
   if (hasRefused && !DOUBTFUL.test(said)) return { kind: 'rejected', said };
   const hasSettled = age > SETTLING_SECONDS + (status === undefined ? SBATCH_SECONDS : 0);
   // Only the queue can say that there is no such job.
-  return hasSettled && reply.has('queue') ? { kind: 'failed', said, attempt } : { kind: 'uncertain' };
+  return hasSettled && reply.has('queue')
+    ? { kind: 'failed', said, attempt }
+    : { kind: 'uncertain' };
 }
