@@ -27,11 +27,11 @@ export function isComputeSpent({ spent, budgets }: Replication): boolean {
 /** A sentence on how the compute budget bars what comes next, if it does. */
 export function computeInTheWay(state: Replication): string | undefined {
   const { next, spent, budgets, jobs } = state;
-  const [used, allowed] = [formatHours(spent.computeHours), formatHours(budgets.compute_hours)];
+  const used = () => `${formatHours(spent.computeHours)} of ${formatHours(budgets.compute_hours)}`;
   if (next.kind === 'jobs' && next.needs && !fits(state, next.needs.gpu_hours)) {
     const { gpu_hours, detail } = next.needs;
     const total = Math.ceil((spent.computeHours + gpu_hours) * 100 - 1e-6) / 100;
-    return `The jobs could use ${formatHours(gpu_hours)} GPU-hours (${detail}), and ${used} of the compute budget's ${allowed} are used. None was started. They need a total of ${total}.`;
+    return `The jobs could use ${formatHours(gpu_hours)} GPU-hours (${detail}), which is more than is left: ${used()} are used. None was started. A compute budget of ${total} would do.`;
   }
   // What the Assistant has submitted itself is watched whatever it costs, and its next session waits.
   const costs =
@@ -39,7 +39,7 @@ export function computeInTheWay(state: Replication): string | undefined {
       ? !next.requests.some(({ adopt }) => adopt)
       : next.kind === 'session' && next.step === 'execute' && jobs.some(({ adopt }) => adopt);
   return costs && isComputeSpent(state)
-    ? `The compute budget is spent: ${used} of ${allowed} GPU-hours.`
+    ? `The compute budget is spent: ${used()} GPU-hours.`
     : undefined;
 }
 

@@ -58,6 +58,11 @@ it('a source that breaks off is an error, in both directions', async () => {
   await expect(unpack(slowly(whole.subarray(0, 1000), 512), folderWith())).rejects.toThrow();
 });
 
+it('a file that cannot be written is an error', async () => {
+  const members = [textMember('a', 'a'), textMember('a/b', 'b'.repeat(1e6))];
+  await expect(unpack(pack(members), folderWith())).rejects.toThrow('EEXIST');
+});
+
 it('a reader may stop early', async () => {
   const members = Array.from({ length: 500 }, (_, index) =>
     textMember(`f${index}`, 'x'.repeat(9000)),

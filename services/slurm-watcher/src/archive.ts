@@ -1,9 +1,9 @@
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { isWithin } from '@replab/contracts';
+import { explain, isWithin } from '@replab/contracts';
 import { checkTreeSize } from '@replab/workspace';
-import tar, { type Header } from 'tar-stream';
+import tar, { type Extract, type Header } from 'tar-stream';
 
 type Bytes = AsyncIterable<Uint8Array>;
 
@@ -36,14 +36,25 @@ export async function* pack(members: AsyncIterable<Member> | Iterable<Member>): 
 /** Unpacks the files and links into an empty folder. Links are made last, so nothing goes through one. */
 export async function unpack(archive: Bytes, folder: string): Promise<void> {
   const entries = tar.extract();
+  const [read, written] = await Promise.allSettled([
+    pipeline(archive, asWritable(entries)),
+    write(entries, folder),
+  ]);
+  // Either's failure brings down the other, with an error that says nothing.
+  const errors = [read, written].flatMap((part) =>
+    part.status === 'rejected' ? [part.reason as unknown] : [],
+  );
+  if (errors.length > 0)
+    throw errors.find((error) => !/destroyed|premature/i.test(explain(error))) ?? errors[0];
+}
+
+async function write(entries: Extract, folder: string): Promise<void> {
   const links = new Map<string, string>();
   let [files, bytes] = [0, 0];
   const placeFor = async (path: string) => {
     await mkdir(join(folder, dirname(path)), { recursive: true });
     return join(folder, path);
   };
-  // Its failure is that of `entries` too.
-  pipeline(archive, asWritable(entries)).catch(() => undefined);
   for await (const entry of entries) {
     const { name, type, size, mode, linkname } = entry.header;
     const path = normalize(name);
