@@ -224,6 +224,8 @@ export const EVENT_DATA = {
     /** What each task asked for. */
     gpus: Count,
     minutes: z.number().nonnegative().nullable(),
+    /** The digest of the image that it runs in. */
+    image: z.string().optional(),
   }),
   /** Time alone is no change: what it has used since follows from `running`, `gpus` and the event's time. */
   'job.changed': JobUse.extend({

@@ -13,3 +13,7 @@ export { withCredentials, type Endpoint } from './egress/site/endpoint.ts';
 export { describeSite, readSite, type Site } from './egress/site/site.ts';
 export { buildImage, type BuiltImage, type ImageRequest } from './images/build-image.ts';
 export type { BuilderName } from './images/builder.ts';
+export { findImageFolder, type ImageFolder } from './images/image-folder.ts';
+export { runProgram } from './images/run-program.ts';
+export { isImagePath } from './runtimes/apptainer-image.ts';
+export { findProgram } from './find-program.ts';

@@ -16,6 +16,7 @@ note() {
 note running
 cat "$folder/notes"
 [ -z "$SLURM_RESTART_COUNT" ] || echo "[replab] The job was requeued, and starts again."
+[ ! -d "$folder/image" ] || . "$folder/contain.sh"
 
 (
   cd "$folder/work" || exit 1
@@ -24,6 +25,7 @@ cat "$folder/notes"
   for secret in "$folder"/secrets/*; do
     [ ! -f "$secret" ] || export "${secret##*/}=$(cat "$secret")"
   done
+  [ ! -d "$folder/image" ] || contain "$@"
   exec "$@"
 ) &
 child=$!

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { clusterName, type SlurmSettings } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { ClusterJob } from '@replab/replication';
+import { ImageSupply } from './image/supply.ts';
 import { Shell } from './shell.ts';
 import { openSsh } from './ssh/open-ssh.ts';
 import { survey, type Survey } from './survey.ts';
@@ -20,6 +21,7 @@ export interface Places {
 export class Cluster {
   readonly name: string;
   readonly shell: Shell;
+  readonly image: ImageSupply | undefined;
   private surveyed: { readonly found: Promise<Survey>; readonly at: number } | undefined;
 
   constructor(
@@ -28,6 +30,7 @@ export class Cluster {
   ) {
     this.name = clusterName(settings);
     this.shell = new Shell(openSsh(settings, lab.env), settings);
+    this.image = settings.image ? new ImageSupply(lab, this, settings.image) : undefined;
   }
 
   /** It also leaves what it finds where a runner will look when it writes a brief. */

@@ -6,6 +6,10 @@ export const TASKS = {
   'last-tree': { doing: 'Looking at the staged files', pace: 'slow' },
   stage: { doing: "Staging the project's files", pace: 'slow' },
   prepare: { doing: "Making a job's folder", pace: 'slow' },
+  'find-image': { doing: 'Looking for the image', pace: 'quick' },
+  'digest-image': { doing: 'Reading the image', pace: 'slow' },
+  'upload-image': { doing: 'Uploading the image', pace: 'slow' },
+  'job-image': { doing: "Looking up a job's image", pace: 'quick' },
   submit: { doing: 'Submitting a job', pace: 'quick' },
   adopt: { doing: 'Looking up a job', pace: 'quick' },
   poll: { doing: 'Asking after the jobs', pace: 'quick' },
@@ -26,6 +30,7 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
     /\b(sbatch|squeue|sinfo|scancel)\W*: (no such file|command not found)/i,
     `Put Slurm on the path with login_preamble = "module load slurm" ${IN_SETTINGS}, or correct host.`,
   ],
+  [/another SHA-256/, 'It is sent again. If this lasts, check that nothing writes to the image.'],
   [/MaxSubmit/i, 'Your share of the queue is full, so the job waits until others have ended.'],
   [
     /slurm controller|slurm_load|socket timed out|munge|temporarily unavailable|timed out/i,

@@ -1,1 +1,2 @@
+export { examineImage } from './image/examine.ts';
 export { examineCluster, type Survey } from './survey.ts';

@@ -6,6 +6,7 @@ import { pack, textMember } from './archive.ts';
 import type { Places } from './cluster.ts';
 import type { Errand } from './errand.ts';
 import { clusterFault } from './faults.ts';
+import { imageFiles, imageOf } from './image/job-image.ts';
 import { fitTo, type JobPlan } from './job-plan.ts';
 import { remoteFile } from './shell.ts';
 import { judge, type Verdict } from './slurm/verdict.ts';
@@ -57,6 +58,7 @@ export async function submit(errand: Errand, job: ClusterJob, plan: JobPlan): Pr
         ...{ job: job.id, cluster: cluster.name, slurm_id: verdict.id, name, folder, minutes },
         ...{ gpus: plan.gpus, tasks: plan.isArray ? plan.tasks : undefined },
         partition: partitions.join(',') || null,
+        image: await imageOf(errand, folder),
       };
     case 'rejected':
       return { state: 'REJECTED', note: oneLine(verdict.said, 1000) };
@@ -84,7 +86,7 @@ async function tryOnce(
 }
 
 /** The job works on a copy of the staged files, or of what setup.sh has made of them. */
-async function prepare(errand: Errand, job: ClusterJob, { notes }: JobPlan, places: Places) {
+async function prepare(errand: Errand, job: ClusterJob, { notes, gpus }: JobPlan, places: Places) {
   const { cluster, state, secrets, signal } = errand;
   const { setup } = job.batch;
   const isSetup = job.id === setup;
@@ -94,6 +96,7 @@ async function prepare(errand: Errand, job: ClusterJob, { notes }: JobPlan, plac
     textMember('job.sh', await remoteFile('job.sh')),
     textMember('preamble', `${cluster.settings.preamble}\n`),
     textMember('notes', asLines(notes.map((note) => `[replab] ${note}`))),
+    ...(await imageFiles(errand, gpus)),
   ];
   if (isSetup) {
     const granted = Object.entries(secrets.grant());

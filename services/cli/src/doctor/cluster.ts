@@ -1,6 +1,7 @@
 import { clusterName, type SlurmSettings } from '@replab/contracts';
-import { examineCluster, type Survey } from '@replab/slurm-watcher';
-import { lacking, ok, type Check, type Finding } from './check.ts';
+import { Home } from '@replab/host';
+import { examineCluster, examineImage, type Survey } from '@replab/slurm-watcher';
+import { check, lacking, ok, type Check, type Finding } from './check.ts';
 
 const IN_SETTINGS = 'under [slurm] in replab.toml';
 
@@ -15,6 +16,7 @@ export async function checkCluster(
   } catch (error) {
     return [{ name: 'login', ...lacking(error) }];
   }
+  const { image } = settings;
   const noAccounts: Finding = {
     status: 'warning',
     found: 'sacct does not answer, so jobs are charged by their own notes and what they ask for',
@@ -26,7 +28,27 @@ export async function checkCluster(
     { name: 'partitions', ...partitions(settings, found) },
     { name: 'workdir', ...folder('workdir', found.workdir, found) },
     ...(found.scratch ? [{ name: 'scratch', ...folder('scratch', found.scratch, found) }] : []),
+    ...(image
+      ? [await check('image', () => imageFinding({ ...settings, image }, found, env))]
+      : []),
   ];
+}
+
+async function imageFinding(
+  settings: SlurmSettings & { readonly image: string },
+  { workdir }: Survey,
+  env: NodeJS.ProcessEnv,
+): Promise<Finding> {
+  const home = new Home(env);
+  const lab = { home, env, settings: await home.settings() };
+  const seen = await examineImage(lab, settings, workdir);
+  const found = seen.isThere
+    ? `on the cluster, at ${seen.path}`
+    : `${settings.image}, to be uploaded with the next job`;
+  // A preamble may load it, and is for jobs alone to run.
+  if (seen.hasApptainer || settings.preamble) return ok(found);
+  const fix = `Unless the compute nodes have it, set preamble = "module load apptainer" ${IN_SETTINGS}.`;
+  return { status: 'warning', found: `${found}, but the login node has no apptainer`, fix };
 }
 
 function partitions(

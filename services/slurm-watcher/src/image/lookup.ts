@@ -1,0 +1,34 @@
+import { posix } from 'node:path';
+import { Refusal } from '@replab/contracts';
+import type { Shell } from '../shell.ts';
+import { checkFormat, CHOOSE_IMAGE, type ImageFile } from './source.ts';
+
+/** What the login node shows of an image's path. */
+export interface Lookup {
+  readonly file: (ImageFile & { readonly head: Buffer }) | undefined;
+  readonly hasApptainer: boolean;
+}
+
+/** One for all projects. */
+export function uploadPath(workdir: string, digest: string): string {
+  return posix.join(workdir, 'images', digest.replace(/^sha256:/, ''));
+}
+
+export async function lookUp(shell: Shell, wanted: string, signal?: AbortSignal): Promise<Lookup> {
+  const reply = await shell.ask('find-image', [wanted], { signal });
+  const [path, stamp = '', head = ''] = reply.get('file')?.split('\n') ?? [];
+  return {
+    file: path ? { path, stamp, head: Buffer.from(head, 'base64') } : undefined,
+    hasApptainer: Boolean(reply.get('program')),
+  };
+}
+
+/** The file that a "cluster:" setting names, which the lab cannot put there. */
+export function requireImage(wanted: string, { file }: Lookup): ImageFile {
+  if (!file) {
+    const message = `The image ${wanted} is not a file that can be read on the cluster.`;
+    throw new Refusal('bad-settings', message, CHOOSE_IMAGE);
+  }
+  checkFormat(`${wanted} on the cluster`, file.head);
+  return file;
+}
