@@ -1,15 +1,12 @@
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, it } from 'vitest';
-import { batch, clusterLab, endings, useSlurm } from './support/cluster-lab.ts';
+import { batch, clusterLab, endings, GATE, useSlurm } from './support/cluster-lab.ts';
 import { until } from './support/lab.ts';
 import { slurmUnavailable } from './support/slurm.ts';
 
 const BANNER = 'Welcome to Hydra!\n4242\n4242|COMPLETED|0:0|1||cpu|quota\n';
-/** Runs until the test lets it go. */
-const UNTIL_GO = 'until [ -e "$HOME/go" ]; do sleep 0.1; done';
-const letGo = ({ login }) => writeFileSync(join(login.home, 'go'), '');
 
 describe.skipIf(slurmUnavailable())('on a cluster with accounts', () => {
   const cluster = useSlurm();
@@ -99,13 +96,13 @@ describe.skipIf(slurmUnavailable())('on a cluster with accounts', () => {
 
   it('a requeued job is charged for both runs, a cancelled one says so, and an array for each task', async () => {
     const files = {
-      'requeued.sh': batch('--gpus=2 --time=5', `sleep 1; touch "$HOME/ran"; ${UNTIL_GO}`),
+      'requeued.sh': batch('--gpus=2 --time=5', `sleep 1; ${GATE.mark}; ${GATE.wait}`),
       'cancelled.sh': batch('--hold', 'true'),
       'array.sh': batch('--array=1-2 --gres=gpu:a100:1 --time=5', 'sleep 1'),
     };
     const lab = await clusterLab(cluster, { rounds: [{ files }] });
     const run = lab.start(['run', '--json']);
-    await until(() => existsSync(join(lab.login.home, 'ran')));
+    await lab.gate.reached();
     const { jobs } = await lab.statusWhen(
       ({ jobs }) => jobs[0]?.state === 'RUNNING' && jobs[1].reason && jobs[2].state === 'COMPLETED',
     );
@@ -126,7 +123,7 @@ describe.skipIf(slurmUnavailable())('on a cluster with accounts', () => {
     await cluster.slurm('scontrol', 'requeue', requeued);
     await cluster.slurm('scancel', held);
     await run.says(`Job ${requeued}: PENDING`);
-    letGo(lab);
+    lab.gate.open();
     const status = JSON.parse((await run.ended).out);
     const elapsed = async (id) =>
       (await cluster.slurm('sacct', '-nXD', '-o', 'ElapsedRaw', '-j', id))
@@ -165,12 +162,12 @@ describe.skipIf(slurmUnavailable())('on a cluster with accounts', () => {
 
   it('`cancel` stops the jobs and charges them, with no lab up, and says when it cannot', async () => {
     const files = {
-      'long.sh': batch('--gpus=1 --time=5', `sleep 1; echo Begun; touch "$HOME/ran"; ${UNTIL_GO}`),
+      'long.sh': batch('--gpus=1 --time=5', `sleep 1; echo Begun; ${GATE.mark}; ${GATE.wait}`),
       'held.sh': batch('--hold --array=1-3', 'true'),
     };
     const lab = await clusterLab(cluster, { rounds: [{ files }] });
     const run = lab.start(['run']);
-    await until(() => existsSync(join(lab.login.home, 'ran')));
+    await lab.gate.reached();
     await run.says('held.sh');
     run.child.kill('SIGINT');
     expect((await run.ended).err).toContain('The jobs stay on the cluster');
@@ -209,19 +206,19 @@ describe.skipIf(slurmUnavailable())('on a cluster with accounts', () => {
         {
           first,
           files: {
-            'look.sh': `${count}; ${look}; echo spoilt > kept; touch "$HOME/ran"; ${UNTIL_GO}`,
+            'look.sh': `${count}; ${look}; echo spoilt > kept; ${GATE.mark}; ${GATE.wait}`,
           },
         },
         { first: 'echo anew > edited; rm gone', jobs: ['look.sh'] },
       ],
     });
     const run = lab.start(['run', '--json']);
-    await until(() => existsSync(join(lab.login.home, 'ran')));
+    await lab.gate.reached();
     const { jobs } = await lab.statusWhen(({ jobs }) => jobs[0].folder);
     const staged = (job, path) => lab.remote('trees', job.request.split('_')[0], 'files', path);
     const { ino, mtimeMs } = statSync(staged(jobs[0], 'kept'));
     rmSync(staged(jobs[0], 'purged'));
-    letGo(lab);
+    lab.gate.open();
 
     const [one, two] = JSON.parse((await run.ended).out).jobs;
     const [log1, log2] = [one, two].map(({ id }) => lab.read(`evidence/jobs/${id}.log`));

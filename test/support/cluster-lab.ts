@@ -1,8 +1,8 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
-import { newLab, NO_PDFS } from './lab.ts';
+import { newLab, NO_PDFS, until } from './lab.ts';
 import { startSlurm } from './slurm.ts';
 
 /** One cluster for the tests of a `describe`. */
@@ -14,6 +14,12 @@ export function useSlurm(options = {}) {
 }
 
 const asWord = (text) => `"$(echo ${Buffer.from(text).toString('base64')} | base64 -d)"`;
+
+/** Commands by which something on the cluster says that it has got so far, and waits to be let go on. */
+export const GATE = {
+  mark: 'printf . >> "$HOME/marks"',
+  wait: 'until [ -e "$HOME/open" ]; do sleep 0.1; done',
+};
 
 /** A batch script of those directives and commands. */
 export function batch(directives, commands) {
@@ -46,7 +52,8 @@ export function waitingTwists(rounds) {
 export async function clusterLab(cluster, { rounds, slurm = {}, flags = [], env, banner }) {
   const login = await cluster.login({ banner });
   const table = { ...login.settings, poll_seconds: 0.2, ...slurm };
-  const settingsWith = (more) => NO_PDFS + stringify({ slurm: { ...table, ...more } });
+  const settingsWith = (more) =>
+    NO_PDFS + (more ? stringify({ slurm: { ...table, ...more } }) : '');
   const lab = newLab({ settings: settingsWith({}), twists: waitingTwists(rounds), env });
   await lab.init('--involvement', 'autonomous', ...flags);
   const { user } = login.settings;
@@ -55,6 +62,12 @@ export async function clusterLab(cluster, { rounds, slurm = {}, flags = [], env,
   const workdir = join(login.home, 'replab');
   return Object.assign(lab, {
     login,
+    gate: {
+      reached: (count = 1) =>
+        until(() => statSync(join(login.home, 'marks'), { throwIfNoEntry: false })?.size >= count),
+      open: () => writeFileSync(join(login.home, 'open'), ''),
+    },
+    /** Changes the table [slurm], or with nothing, removes it. */
     configure: (more) => writeFileSync(join(lab.home, 'replab.toml'), settingsWith(more)),
     /** The project's folder on the cluster. */
     remote: (...path) => {

@@ -59,7 +59,6 @@ export function jobSite({ state, turn, site }: Briefing): string[] {
       'Data that lies on the cluster, for jobs alone to read. Verification cannot see it:',
       data.map((path) => `\`${oneLine(path, 1000)}\``),
     ),
-    ...(slurm.preamble ? ['The site runs this before each script:', quote(slurm.preamble)] : []),
     ...(slurm.notes ? ["The lab's notes on the cluster:", quote(slurm.notes)] : []),
   ];
 }

@@ -50,6 +50,8 @@ while :; do
   status=$?
   kill -0 $child 2>/dev/null || break
 done
+# The script may have been told to stop a moment before this shell is.
+sleep 0.3
 kill $heartbeat 2>/dev/null
 wait $heartbeat 2>/dev/null
 note $how $status

@@ -53,6 +53,10 @@ export async function planJob(
   }
 }
 
+export function isPlan(plan: JobPlan | string): plan is JobPlan {
+  return typeof plan !== 'string';
+}
+
 function checkPartitions(asked: readonly string[], { partitions }: SlurmSettings): void {
   const barred = asked.find((name) => partitions && !partitions.includes(name));
   if (barred === undefined) return;

@@ -45,8 +45,9 @@ export class Poller {
       const noted = parseNotedRuns(notes?.get(`runs-${index}`) ?? '');
       const own = asRows(noted, job, Number(notes?.get('now')));
       const slurms = evidenceOf(job);
-      // The login node has no queue.
-      const queue = job.slurm_id === null ? own : slurms.queue;
+      // The login node has no queue, and a job that has been renamed is not found in it.
+      const queue =
+        slurms.queue.length > 0 ? slurms.queue : own.filter(({ state }) => state === 'RUNNING');
       const runs = own.length > 0 ? own : slurms.runs;
       const isFinal = isOverdue(job) || queue.length > 0;
       found.set(keyOf(job), sight(job, { queue, runs, isFinal }));

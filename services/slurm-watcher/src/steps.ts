@@ -7,10 +7,10 @@ import { getTree, putFile } from '@replab/workspace';
 import { adopt } from './adoption.ts';
 import { collect, type Collection } from './collection.ts';
 import type { Errand } from './errand.ts';
-import { planJob } from './job-plan.ts';
+import { isPlan, planJob } from './job-plan.ts';
 import type { Submission } from './poller.ts';
 import { LOST, type Sighting } from './slurm/sighting.ts';
-import { stoppingOf } from './stopping.ts';
+import { whyStop } from './stopping.ts';
 import { submit, type Outcome } from './submission.ts';
 
 // Each step of a job's life: what is done on the cluster, and the decision that records it.
@@ -21,20 +21,15 @@ type Ending = Omit<Fact<'job.finished'>['data'], 'start' | 'job' | 'log_tail' | 
 export async function accept({ lab, cluster, state }: Errand, work: number): Promise<Decision> {
   const tree = await getTree(lab.bus.blobs, state.tree);
   const jobs = unfinishedJobs(state);
-  const scripts = jobs.flatMap(({ script, adopt }) => (adopt ? [] : { script, isSetup: false }));
-  const setsUp = scripts.length > 0 && (tree.has(LAYOUT.setup) || state.cluster_data !== undefined);
+  const plan = (script: string, isSetup: boolean) =>
+    planJob(lab, cluster.settings, tree, { script, isSetup });
   const plans = await Promise.all(
-    [...scripts, ...(setsUp ? [{ script: LAYOUT.setup, isSetup: true }] : [])].map((job) =>
-      planJob(lab, cluster.settings, tree, job),
-    ),
+    jobs.flatMap(({ script, adopt }) => (adopt ? [] : plan(script, false))),
   );
+  const setsUp = plans.some(isPlan) && (tree.has(LAYOUT.setup) || state.cluster_data !== undefined);
+  if (setsUp) plans.push(await plan(LAYOUT.setup, true));
   // A job that the Assistant has submitted is running already, and must not be let go.
-  const tooCostly =
-    scripts.length === jobs.length &&
-    postponement(
-      state,
-      plans.filter((plan) => typeof plan !== 'string'),
-    );
+  const tooCostly = !jobs.some(({ adopt }) => adopt) && postponement(state, plans.filter(isPlan));
   if (tooCostly) return tooCostly;
 
   await cluster.survey();
@@ -60,6 +55,9 @@ async function outcomeOf(
   const { lab, cluster, state } = errand;
   if (job.adopt) return adopt(errand, job, job.adopt);
   const isSetup = job.id === job.batch.setup;
+  const tree = await getTree(lab.bus.blobs, job.batch.tree);
+  const plan = await planJob(lab, cluster.settings, tree, { script: job.script, isSetup });
+  if (!isPlan(plan)) return { state: 'REJECTED', note: plan };
   const setup = isSetup ? undefined : state.jobs.find(({ id }) => id === job.batch.setup);
   if (setup && !setup.end) return undefined;
   if (setup && setup.state !== 'COMPLETED') {
@@ -68,9 +66,6 @@ async function outcomeOf(
       note: `It was never submitted, as ${LAYOUT.setup} ended as ${setup.state}.`,
     };
   }
-  const tree = await getTree(lab.bus.blobs, job.batch.tree);
-  const plan = await planJob(lab, cluster.settings, tree, { script: job.script, isSetup });
-  if (typeof plan === 'string') return { state: 'REJECTED', note: plan };
   if (state.pause) return undefined;
   if (!setup && !state.end) await stage();
   return submit(errand, job, plan);
@@ -118,8 +113,7 @@ export async function finish(
   const exitCode = (sighting.state === 'FAILED' && collection.exitCode) || sighting.exitCode;
   // Where the record is lost, what was seen of it stays charged.
   const seen = isLost ? jobUse(job) : { seconds: 0, gpuHours: 0 };
-  const cancelled =
-    stoppingOf(state, job)?.why ?? 'It was cancelled on the cluster, not by the lab.';
+  const cancelled = whyStop(state, job) ?? 'It was cancelled on the cluster, not by the lab.';
   const notes: Partial<Record<string, string>> = {
     [LOST]: 'Slurm no longer knows it, and there is no record of how it ended.',
     CANCELLED: cancelled,

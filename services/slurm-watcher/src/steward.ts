@@ -10,7 +10,7 @@ import type { Sightings, Submission } from './poller.ts';
 import { isConnectionTrouble } from './shell.ts';
 import { stage } from './staging.ts';
 import { accept, change, finish, launch } from './steps.ts';
-import { stoppingOf } from './stopping.ts';
+import { toCancel } from './stopping.ts';
 
 const AUTHOR = { actor: 'service:slurm-watcher' } as const;
 /** So many polls follow a cancellation quickly, since someone may be waiting for it. */
@@ -137,9 +137,9 @@ export class Steward {
   /** Only what a poll has just seen under its name is cancelled, since Slurm reuses ids. */
   private async cancel(sightings: Sightings, signal: AbortSignal): Promise<void> {
     const words = clusterJobs(this.state).flatMap((job) => {
-      const [stopping, { submission }] = [stoppingOf(this.state, job), job];
-      if (!stopping || !submission || sightings(submission)?.hasEnded !== false) return [];
-      return [stopping.which, submission.slurm_id ?? '', submission.folder];
+      const [which, { submission }] = [toCancel(this.state, job), job];
+      if (!which || !submission || sightings(submission)?.hasEnded !== false) return [];
+      return [which, submission.slurm_id ?? '', submission.folder];
     });
     if (words.length > 0) await this.house.cluster.shell.ask('cancel', words, { signal });
     if (this.state.end) this.hurry();

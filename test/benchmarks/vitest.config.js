@@ -1,0 +1,6 @@
+import config from '../../vitest.config.js';
+
+export default {
+  ...config,
+  test: { include: ['test/benchmarks/*.ts'], testTimeout: 1_800_000, hookTimeout: 180_000 },
+};
