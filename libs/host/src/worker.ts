@@ -4,6 +4,7 @@ import type { Author, Decide, Decision } from '@replab/replication-store';
 import { INSTANCE } from './instance.ts';
 import type { Lab } from './lab.ts';
 import type { Log } from './log.ts';
+import { clusterKeyOf } from './secrets/cluster-key.ts';
 import { secretsOf } from './secrets/lab-secrets.ts';
 import { Secrets } from './secrets/secrets.ts';
 import { Interruption, type Task } from './task.ts';
@@ -128,7 +129,7 @@ export class Worker {
     try {
       return await lab.store.change(name, author, async (state) => {
         const decision = await decide(state);
-        const secrets = new Secrets(state.secrets ?? [], lab.env);
+        const secrets = new Secrets(state.secrets ?? [], lab.env, [], await clusterKeyOf(lab));
         return decision && ({ ...decision, data: secrets.scrubData(decision.data) } as Decision);
       });
     } catch (error) {

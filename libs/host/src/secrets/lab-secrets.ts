@@ -4,6 +4,7 @@ import type { Replication } from '@replab/replication';
 import { writeAtomically } from '@replab/workspace';
 import { z } from 'zod';
 import type { Lab } from '../lab.ts';
+import { clusterKeyOf, readKeyFile } from './cluster-key.ts';
 import { Fingerprint, fingerprintOf, isMatch } from './fingerprints.ts';
 import { Secrets } from './secrets.ts';
 
@@ -12,11 +13,14 @@ const VALUES_REMEMBERED = 3;
 /**
  * A replication's secrets as this process knows them. A comment may be typed in a shell that lacks
  * a variable, so whoever has one leaves its fingerprint in the lab's private folder for the others.
+ * `keyFile` stands in for the cluster key of the settings.
  */
 export async function secretsOf(
-  { home, env }: Pick<Lab, 'home' | 'env'>,
+  lab: Pick<Lab, 'home' | 'env' | 'settings'>,
   { secrets: names = [] }: Pick<Replication, 'secrets'>,
+  keyFile?: string,
 ): Promise<Secrets> {
+  const { home, env } = lab;
   const own = new Secrets(names, env);
   const others: Fingerprint[] = [];
   for (const name of names) {
@@ -32,5 +36,6 @@ export async function secretsOf(
     }
     others.push(...earlier);
   }
-  return new Secrets(names, env, others);
+  const key = await (keyFile === undefined ? clusterKeyOf(lab) : readKeyFile(keyFile));
+  return new Secrets(names, env, others, key);
 }

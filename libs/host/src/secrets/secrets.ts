@@ -1,6 +1,10 @@
 import { Refusal, type Blobs } from '@replab/contracts';
 import { isMatch, type Fingerprint } from './fingerprints.ts';
+import type { PrivateKey } from './private-key.ts';
 import { MIN_SECRET_LENGTH, spellingsOf } from './spellings.ts';
+
+/** No variable can have this name. */
+const KEY_NAME = 'the cluster key';
 
 interface Spelling {
   readonly name: string;
@@ -13,7 +17,7 @@ export interface Scrubber {
   end(): Buffer;
 }
 
-/** The variables that were granted to one replication, and what keeps their values out of the log. */
+/** The variables and the key that were granted to one replication, and what keeps them out of the log. */
 export class Secrets {
   private readonly values: ReadonlyMap<string, string>;
   private readonly spellings: readonly Spelling[];
@@ -23,11 +27,14 @@ export class Secrets {
     private readonly names: readonly string[],
     env: NodeJS.ProcessEnv,
     private readonly fingerprints: readonly Fingerprint[] = [],
+    readonly clusterKey?: PrivateKey | Refusal,
   ) {
     const given = names.map((name) => [name, env[name]?.trim() ?? ''] as const);
     this.values = new Map(given.filter(([, value]) => value.length >= MIN_SECRET_LENGTH));
+    const ofKey = clusterKey instanceof Refusal ? [] : (clusterKey?.spellings ?? []);
     this.spellings = [...this.values]
       .flatMap(([name, value]) => spellingsOf(value).map((bytes) => ({ name, bytes })))
+      .concat(ofKey.map((bytes) => ({ name: KEY_NAME, bytes })))
       .sort((a, b) => b.bytes.length - a.bytes.length);
   }
 
@@ -57,7 +64,7 @@ export class Secrets {
 
   /** Why that may not enter the log, if it may not. */
   objectTo(content: Uint8Array | string): Refusal | undefined {
-    if (this.names.length === 0) return undefined;
+    if (this.isEmpty) return undefined;
     const bytes = asBuffer(content);
     const found =
       this.spellings.find((spelling) => bytes.includes(spelling.bytes)) ??
@@ -67,7 +74,9 @@ export class Secrets {
       new Refusal(
         'holds-secret',
         `It holds the value of ${found.name}, and the log can never forget.`,
-        `Take the value out, and have code read it from $${found.name}.`,
+        found.name === KEY_NAME
+          ? 'Take it out.'
+          : `Take the value out, and have code read it from $${found.name}.`,
       )
     );
   }
@@ -81,7 +90,7 @@ export class Secrets {
 
   /** Blobs that refuse what holds a secret, before any byte of the secret is stored. */
   guard(blobs: Blobs): Blobs {
-    if (this.names.length === 0) return blobs;
+    if (this.isEmpty) return blobs;
     return {
       get: (digest) => blobs.get(digest),
       stream: (digest) => blobs.stream(digest),
@@ -118,6 +127,10 @@ export class Secrets {
     };
   }
 
+  private get isEmpty(): boolean {
+    return this.spellings.length + this.fingerprints.length === 0;
+  }
+
   private cleared<Bytes extends Uint8Array>(bytes: Bytes): Bytes {
     const objection = this.objectTo(bytes);
     if (objection) throw objection;
@@ -150,13 +163,16 @@ export class Secrets {
 
   /** The length of the longest end of `bytes` with which some spelling starts. */
   private undecidedBytes(bytes: Buffer): number {
-    const longest = this.spellings[0]?.bytes.length ?? 0;
-    for (let length = Math.min(longest - 1, bytes.length); length > 0; length--) {
-      const end = bytes.subarray(-length);
-      if (this.spellings.some((one) => end.equals(one.bytes.subarray(0, length)))) return length;
-    }
-    return 0;
+    return Math.max(0, ...this.spellings.map((one) => overlapOf(bytes, one.bytes)));
   }
+}
+
+function overlapOf(bytes: Buffer, spelling: Buffer): number {
+  for (let at = Math.max(bytes.length - spelling.length + 1, 0); at < bytes.length; at++) {
+    const length = bytes.length - at;
+    if (bytes[at] === spelling[0] && bytes.compare(spelling, 0, length, at) === 0) return length;
+  }
+  return 0;
 }
 
 function asBuffer(content: Uint8Array | string): Buffer {

@@ -10,10 +10,25 @@ export function spellingsOf(value: string): Buffer[] {
   const parts = [value, ...value.split('\n')]
     .map((part) => part.trim())
     .filter(({ length }) => length >= MIN_SECRET_LENGTH);
-  const texts = parts.flatMap((part) => [
-    ...[part, inJson(part), inJson(inJson(part)), inJson(part).replaceAll('/', '\\/')],
-    ...[encodeURIComponent(part), part.toLowerCase(), ...inBase64(part), ...wrapped(part)],
-  ]);
+  return asBytes(
+    value,
+    parts.flatMap((part) => [...unbroken(part), ...wrapped(part)]),
+  );
+}
+
+/** Only the spellings that hold all of the value. */
+export function wholeSpellingsOf(value: string): Buffer[] {
+  return asBytes(value, unbroken(value));
+}
+
+function unbroken(text: string): string[] {
+  return [
+    ...[text, inJson(text), inJson(inJson(text)), inJson(text).replaceAll('/', '\\/')],
+    ...[encodeURIComponent(text), text.toLowerCase(), ...inBase64(text)],
+  ];
+}
+
+function asBytes(value: string, texts: readonly string[]): Buffer[] {
   return [
     ...[...new Set(texts)].map((text) => Buffer.from(text)),
     Buffer.from(value.trim(), 'utf16le'),
