@@ -11,6 +11,8 @@ const MARGIN = 4096;
 export interface Logs {
   readonly files: readonly { readonly path: string; readonly title: string }[];
   readonly tasksLeftOut: number;
+  /** Of a job that the lab did not submit, the log may lie elsewhere. */
+  readonly isGuess: boolean;
   /** How much to fetch of each end of a long file. */
   readonly keepBytes: number;
 }
@@ -18,7 +20,8 @@ export interface Logs {
 /** The files that make a job's log. `order` gives an array's tasks, with those that matter most last. */
 export function logsOf({ folder, log }: Submission, order: readonly number[] | undefined): Logs {
   const pathOf = (task: string) =>
-    log?.replaceAll('%a', task) ?? posix.join(folder, 'logs', `${task}.log`);
+    log?.replace(/%(\d?)a/g, (_, width: string) => task.padStart(Number(width), '0')) ??
+    posix.join(folder, 'logs', `${task}.log`);
   const files = order
     ?.slice(-MAX_TASK_LOGS)
     .map((task) => ({ path: pathOf(String(task)), title: `[replab] Task ${task}\n` })) ?? [
@@ -26,6 +29,7 @@ export function logsOf({ folder, log }: Submission, order: readonly number[] | u
   ];
   return {
     files,
+    isGuess: log !== undefined,
     tasksLeftOut: Math.max((order?.length ?? 0) - MAX_TASK_LOGS, 0),
     keepBytes: Math.floor(MAX_LOG_BYTES / 2 / Math.max(files.length, 1)) + MARGIN,
   };
@@ -33,10 +37,10 @@ export function logsOf({ folder, log }: Submission, order: readonly number[] | u
 
 /** One text from the `log-N` sections of remote/inspect.sh. */
 export function joinLogs(logs: Logs, reply: Reply, scrub: (text: string) => string): string {
-  const parts = logs.files.map(({ title }, index) => {
+  const parts = logs.files.map(({ path, title }, index) => {
     const [size, ...ends] = reply.get(`log-${index}`)?.split('\n') ?? [];
     const [head = '', tail] = ends.map((end) => scrub(Buffer.from(end, 'base64').toString()));
-    if (size === undefined) return '';
+    if (size === undefined) return logs.isGuess ? `[replab] There is no log at ${path}.\n` : '';
     if (tail === undefined) return title + head.replace(/(?<=[^\n])$/, title && '\n');
     const left = Number(size) - 2 * (logs.keepBytes - MARGIN);
     return `${title}${head.slice(0, -MARGIN)}\n[about ${left} bytes left out]\n${tail.slice(MARGIN)}`;
