@@ -9,5 +9,5 @@ force-unsafe-io
 END
 
 apt_install build-essential gfortran cmake pkg-config \
-  ca-certificates curl wget git git-lfs \
+  ca-certificates curl wget git git-lfs openssh-client \
   bzip2 unzip xz-utils zip zstd file jq less procps tzdata

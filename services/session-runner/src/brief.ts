@@ -7,6 +7,7 @@ import {
   type Session,
 } from '@replab/replication';
 import { jobResults, jobSite, type JobSite } from './brief-jobs.ts';
+import { ownSubmissions } from './brief-submitting.ts';
 import { verdicts } from './brief-verdicts.ts';
 import { deliverables, REPORT_SECTIONS } from './deliverables.ts';
 import { INSIDE } from './driver.ts';
@@ -33,6 +34,7 @@ export function brief(briefing: Briefing): string {
     task,
     standing,
     jobSite,
+    ownSubmissions,
     lastFailure,
     partialWork,
     fromHumans,

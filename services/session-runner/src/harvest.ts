@@ -22,9 +22,8 @@ import type { Replication } from '@replab/replication';
 import { readFile, readUntrusted } from '@replab/workspace';
 import { faultsInDeliverables } from './deliverables.ts';
 import { MAX_OUTCOME_BYTES, parseOutcome, type Reported } from './outcome.ts';
+import type { Casting } from './run-agent.ts';
 import { isUntouched, type Stage } from './stage.ts';
-
-type Turn = EventData<'session.scheduled'>;
 
 /** What the lab keeps of a session. With an outcome of `invalid`, the summary gives the reasons. */
 export interface Harvest
@@ -43,7 +42,7 @@ const MAX_REASONS_LENGTH = 3000;
 /** Reads what a dead sandbox left. The files are kept even when the session counts as failed. */
 export async function harvest(
   { state, blobs, secrets }: Assignment,
-  turn: Turn,
+  { turn, headNode }: Casting,
   stage: Stage,
 ): Promise<Harvest> {
   const faults: string[] = [];
@@ -61,7 +60,8 @@ export async function harvest(
   let { tree } = captured ?? { tree: base };
   const reported = await attempt(async () => {
     const bytes = await readUntrusted(stage.session, 'outcome.json', MAX_OUTCOME_BYTES);
-    return parseOutcome(bytes && encodeText(secrets.scrub(decodeText(bytes))), turn.step);
+    const scrubbed = bytes && encodeText(secrets.scrub(decodeText(bytes)));
+    return parseOutcome(scrubbed, turn.step, { adopts: headNode !== undefined });
   });
   if (reported) {
     const documents = () => faultsInDeliverables(blobs, tree, turn, reported.outcome);
@@ -118,7 +118,7 @@ function faultsInRequests(
   return [
     ...(phases?.length === 0 && !hasWorked ? ['The workplan needs at least one phase.'] : []),
     ...jobs
-      .filter(({ script }) => (tree.get(script)?.mode ?? 'symlink') === 'symlink')
+      .filter(({ script, adopt }) => !adopt && (tree.get(script)?.mode ?? 'symlink') === 'symlink')
       .map(({ script }) => `The job script ${script} is not a file in the workspace.`),
   ];
 }

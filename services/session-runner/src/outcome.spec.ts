@@ -31,6 +31,32 @@ it("takes a job's paths as the agent sees them", () => {
   ]);
 });
 
+const waitFor = (jobs, adopts) =>
+  parseOutcome(Buffer.from(JSON.stringify({ outcome: 'wait', jobs })), 'execute', { adopts }).jobs;
+
+it('takes the id of a job that the Assistant has submitted, however sbatch printed it', () => {
+  const jobs = [{ id: 7 }, { id: '8;hydra\n', script: '/home/me/a.sh', outputs: ['./out/'] }];
+  expect(waitFor([...jobs, { id: null, script: 'b.sh' }], true)).toEqual([
+    { adopt: '7', script: '', outputs: [] },
+    { adopt: '8', script: '/home/me/a.sh', outputs: ['out'] },
+    { script: 'b.sh', outputs: [] },
+  ]);
+});
+
+it.each(['7_1', '', '-7', 1.5, 0, '7 8', true])(
+  'does not submit anew a job whose id is %j',
+  (id) => {
+    expect(complaint(() => waitFor([{ id, script: 'a.sh' }], true))).toMatch(/id.*sbatch printed/);
+  },
+);
+
+it('passes over an id where the Assistant cannot submit', () => {
+  expect(waitFor([{ id: 'fit', script: 'a.sh' }], false)).toEqual([
+    { script: 'a.sh', outputs: [] },
+  ]);
+  expect(complaint(() => waitFor([{ id: 7 }], false))).toContain('script');
+});
+
 it('passes over what belongs to another step or outcome', () => {
   const json = { ...job('a.sh'), ...phases('a'), grade: 'A' };
   expect(parse('execute', json)).toEqual({ outcome: 'done', summary: '' });

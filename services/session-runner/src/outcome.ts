@@ -53,15 +53,30 @@ const AssistantsPath = z
     'Give a path inside the workspace that the Assistant may write',
   );
 
-const Jobs = z
-  .array(
-    z.object({
-      script: AssistantsPath,
-      outputs: z.array(AssistantsPath).max(MAX_JOB_OUTPUTS).default([]),
-    }),
-  )
-  .min(1)
-  .max(MAX_JOBS);
+const outputs = z.array(AssistantsPath).max(MAX_JOB_OUTPUTS).default([]);
+const ScriptJob = z.object({ script: AssistantsPath, outputs });
+
+const ID_WANTED =
+  'Give the number that sbatch printed, which for an array stands for all its tasks';
+
+/** With --parsable, sbatch may add ";cluster". */
+const SlurmId = z
+  .union([z.string(), z.number()], ID_WANTED)
+  .transform((typed) => /^0*([1-9]\d{0,9})(;\S*)?$/.exec(String(typed).trim())?.[1])
+  .pipe(z.string(ID_WANTED));
+
+/** Its script only names it, and may lie on the cluster alone. */
+const SubmittedJob = z
+  .object({ id: SlurmId, script: line(200).nullish(), outputs })
+  .transform(({ id, script, outputs }) => ({ script: script ?? '', outputs, adopt: id }));
+
+/** In a union, a job with a faulty id would pass for a script to submit, and so run twice. */
+const EitherJob = z.looseObject({}).transform((job, context) => {
+  const { data, error } = (job['id'] == null ? ScriptJob : SubmittedJob).safeParse(job);
+  for (const { path, message } of error?.issues ?? [])
+    context.addIssue({ code: 'custom', path, message });
+  return data ?? z.NEVER;
+});
 
 const TypedGrade = z.preprocess(
   (typed) => (typeof typed === 'string' ? typed.trim().toUpperCase().replace(/[−‐–]/, '-') : typed),
@@ -69,7 +84,11 @@ const TypedGrade = z.preprocess(
 );
 
 /** Reads `outcome.json`. The refusal is written for the agent, whose next brief will quote it. */
-export function parseOutcome(bytes: Uint8Array | undefined, step: Step): Reported {
+export function parseOutcome(
+  bytes: Uint8Array | undefined,
+  step: Step,
+  { adopts = false } = {},
+): Reported {
   if (!bytes) throw refusal('was not written');
   let json: unknown;
   try {
@@ -92,7 +111,11 @@ export function parseOutcome(bytes: Uint8Array | undefined, step: Step): Reporte
   });
   if (step === 'workplan') return { ...reported, ...read({ phases: Phases }) };
   if (step === 'peer-review') return { ...reported, ...read({ grade: TypedGrade }) };
-  return reported.outcome === 'wait' ? { ...reported, ...read({ jobs: Jobs }) } : reported;
+  const jobs = z
+    .array(adopts ? EitherJob : ScriptJob)
+    .min(1)
+    .max(MAX_JOBS);
+  return reported.outcome === 'wait' ? { ...reported, ...read({ jobs }) } : reported;
 }
 
 function refusal(fault: string, remedy = 'Every session must end by writing it.'): Refusal {

@@ -12,6 +12,7 @@ import type { RunResult } from '@replab/sandbox';
 import { INSIDE, type Driver } from './driver.ts';
 import { openGateway } from './gateway/open-gateway.ts';
 import type { Trouble } from './gateway/trouble.ts';
+import type { HeadNode } from './head-node.ts';
 import type { Stage } from './stage.ts';
 import { Transcript } from './transcript.ts';
 import { Watchdog } from './watchdog.ts';
@@ -35,6 +36,7 @@ export interface Casting {
   readonly model: string | undefined;
   readonly driver: Driver;
   readonly secrets: Readonly<Record<string, string>>;
+  readonly headNode: HeadNode | undefined;
 }
 
 interface Heard {
@@ -50,7 +52,7 @@ export async function runAgent(
   stage: Stage,
 ): Promise<AgentRun> {
   const { state, start, key, signal, defer } = assignment;
-  const { turn, agent, driver } = casting;
+  const { turn, agent, driver, headNode } = casting;
   const { activity, liveTranscripts } = lab.bus;
   const { timeout_minutes, idle_minutes, command_idle_minutes } = lab.settings.sessions;
   const { command, env, mounts } = driver.launch(turn.role);
@@ -93,10 +95,11 @@ export async function runAgent(
       command,
       workdir: INSIDE.workspace,
       env: { ...casting.secrets, ...env, ...gateway.env, ...sessionVariables(casting) },
-      mounts: [...stage.mounts, ...mounts],
-      network: turn.role === 'advisor' ? 'none' : lab.settings.sandbox.network,
+      mounts: [...stage.mounts, ...mounts, ...(headNode ? [headNode.mount] : [])],
+      // A session that holds the cluster's key has nowhere else to send it.
+      network: turn.role === 'advisor' || headNode ? 'none' : lab.settings.sandbox.network,
       gpus: turn.role !== 'advisor',
-      services: [gateway],
+      services: [gateway, ...(headNode ? [headNode.tunnel] : [])],
       timeoutMs: timeout_minutes * MINUTE_MS,
       signal: AbortSignal.any([signal, watchdog.signal]),
       onOutput: (piece, stream) => {
@@ -114,7 +117,7 @@ export async function runAgent(
   const limits = { timeout_minutes, idle_minutes: watchdog.foundIdle ? idleMinutes : undefined };
   return {
     transcript: await transcript.store(),
-    hosts: [...result.hosts],
+    hosts: [...result.hosts, ...(headNode?.contacts() ?? [])],
     mishap: mishap(result, heard, limits),
     trouble: gateway.trouble,
   };

@@ -3,6 +3,7 @@ import type { ServiceContext } from '@replab/host/nest';
 import { agentFor } from '@replab/replication';
 import { RUNNER } from './author.ts';
 import { chooseDriver } from './drivers/choose-driver.ts';
+import { openHeadNode } from './head-node.ts';
 import { modelFor } from './model.ts';
 import { storePrompts } from './prompts.ts';
 import { salvageSessions } from './salvage.ts';
@@ -36,8 +37,10 @@ export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worke
         },
         perform: async (assignment) => {
           const secrets = turn.role === 'ra' ? grantedSecrets(assignment) : {};
+          const headNode = turn.role === 'ra' ? await openHeadNode(lab, assignment) : undefined;
           const driver = await chosen.prepare(assignment.folder);
-          return conductSession(lab, assignment, { turn, agent, model, driver, secrets }, prompts);
+          const casting = { turn, agent, model, driver, secrets, headNode };
+          return conductSession(lab, assignment, casting, prompts);
         },
       };
     },

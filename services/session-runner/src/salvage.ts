@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Digest, explain, LAYOUT, oneLine, Role, type Tree } from '@replab/contracts';
@@ -9,6 +10,7 @@ import { z } from 'zod';
 import { RUNNER } from './author.ts';
 import { rescueScratch, snapshotLeftBehind } from './files/workspace.ts';
 import { mayWrite } from './harvest.ts';
+import { KEY_COPY } from './head-node.ts';
 import { storeTranscript } from './transcript.ts';
 import { unfinishedWork } from './unfinished.ts';
 
@@ -58,6 +60,7 @@ export async function salvageSessions(
       } catch (error) {
         // Trying again could hold up the replication for good, and this is the only copy.
         const place = join(await lab.home.privateFolder('unsaved'), key);
+        await rm(join(folder, KEY_COPY), { force: true });
         await rename(folder, place);
         const message = `An interrupted session's files could not be committed (${oneLine(explain(error))}). They are in ${place}.`;
         log.warn({ replication: name, err: error }, message);
@@ -93,7 +96,9 @@ async function salvage(lab: Lab, state: Replication, folder: string, isSound: bo
   await rescueScratch(lab, { state, role, folder });
   if (!maySalvage(state, start)) return;
 
-  const secrets = await secretsOf(lab, state);
+  // The settings may name another key by now, or none.
+  const keyCopy = join(folder, KEY_COPY);
+  const secrets = await secretsOf(lab, state, existsSync(keyCopy) ? keyCopy : undefined);
   const base = new Map([...(await getTree(blobs, mark.tree)), [LAYOUT.state, mark.stateFile]]);
   const found = await snapshotLeftBehind(
     secrets.guard(blobs),

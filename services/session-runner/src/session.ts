@@ -39,18 +39,19 @@ export async function conductSession(
   // It was cancelled, or given to another runner. Its files would only be refused.
   if (signal.aborted && !isHeld(await lab.store.load(state.name))) return () => stored;
 
-  const decision = await conclude(lab, assignment, { turn, stage, run });
+  const decision = await conclude(lab, assignment, { casting, stage, run });
   return (now) => (isHeld(now) ? decision : stored);
 }
 
 async function conclude(
   lab: Lab,
   assignment: Assignment,
-  { turn, stage, run }: { turn: Casting['turn']; stage: Stage; run: AgentRun },
+  { casting, stage, run }: { casting: Casting; stage: Stage; run: AgentRun },
 ): Promise<Decision> {
   const { state, start, key, signal } = assignment;
+  const { turn } = casting;
   const { transcript, hosts, trouble, mishap } = run;
-  const { tree, ...result } = await harvest(assignment, turn, stage);
+  const { tree, ...result } = await harvest(assignment, casting, stage);
   const interrupted = (why: Why): Decision => {
     const { changes, ...kept } = unfinishedWork(state, stage.base, { tree, ...result });
     const data = { start, ...why, transcript, hosts, ...kept };

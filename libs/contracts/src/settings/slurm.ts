@@ -63,6 +63,11 @@ export const SlurmSettings = z
   .refine(({ assistant_submits, identity_file }) => !assistant_submits || identity_file, {
     path: ['assistant_submits'],
     error: 'it hands a key to the Assistant, so name that key with identity_file',
+  })
+  .refine(({ assistant_submits, ssh }) => !assistant_submits || ssh === 'builtin', {
+    path: ['assistant_submits'],
+    error:
+      'the Assistant connects straight to the host, with no jump host, control socket or ssh_config, so set ssh = "builtin" or turn this off',
   });
 export type SlurmSettings = z.infer<typeof SlurmSettings>;
 
