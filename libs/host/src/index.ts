@@ -6,7 +6,6 @@ export { Lab } from './lab.ts';
 export { outdatedPdfs, renderPdfs } from './pdfs.ts';
 export { SLURM_WATCHER } from './presence.ts';
 export { ProjectCache, removeEndedCaches } from './project-cache.ts';
-export { fromHome } from './secrets/cluster-key.ts';
 export { secretsOf } from './secrets/lab-secrets.ts';
 export { Secrets } from './secrets/secrets.ts';
 export { grantedSecrets, Interruption, type Assignment, type Task } from './task.ts';

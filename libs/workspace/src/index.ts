@@ -2,6 +2,7 @@ export { capture, type Capture, type CaptureOptions } from './capture.ts';
 export { checkout } from './checkout.ts';
 export { commitTree } from './commit-tree.ts';
 export { diffTrees } from './diff.ts';
+export { fromHome } from './from-home.ts';
 export * from './limits.ts';
 export { readUntrusted } from './read-untrusted.ts';
 export { removeFolder } from './remove-folder.ts';

@@ -84,9 +84,9 @@ async function showProgress(
     }
     const { stall, end } = state;
     const isNewlyStalled = fresh.some(({ event }) => event.type === 'jobs.stalled');
+    hasStalled ||= isNewlyStalled;
     const isStillStalled = stall && !hasStalled && performance.now() - began > RETRY_PATIENCE_MS;
     if (isStillStalled) notice(`${stall.problem} ${stall.remedy}`);
-    hasStalled ||= isNewlyStalled;
     // Whoever has cancelled does not sit through an outage of the cluster.
     if (isAtRest(state) || (end && stall && (isNewlyStalled || isStillStalled))) break;
   }

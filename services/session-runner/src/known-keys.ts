@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { decodeText, errorCode, explain, Refusal, type SlurmSettings } from '@replab/contracts';
-import { fromHome } from '@replab/host';
+import { fromHome } from '@replab/workspace';
 
 const USUAL_FILES = ['~/.ssh/known_hosts', '/etc/ssh/ssh_known_hosts'];
 const NO_SUCH_HOST = 1;

@@ -1,5 +1,5 @@
 import { explain, isRefusal, oneLine, Refusal } from '@replab/contracts';
-import { secretsOf, Secrets, type Lab } from '@replab/host';
+import { secretsOf, type Lab } from '@replab/host';
 import type { Log } from '@replab/host/nest';
 import { clusterJobs, startable, type Replication } from '@replab/replication';
 import type { Decision } from '@replab/replication-store';
@@ -168,9 +168,9 @@ export class Steward {
   /** Another watcher may have been first, or the replication may have moved on. */
   private async record(decision: Decision | undefined): Promise<void> {
     if (!decision) return;
-    const { store, env } = this.house.lab;
-    const { name, secrets = [] } = this.state;
-    const data = new Secrets(secrets, env).scrubData(decision.data);
+    const { store } = this.house.lab;
+    const { name } = this.state;
+    const data = (await secretsOf(this.house.lab, this.state)).scrubData(decision.data);
     try {
       this.update(await store.change(name, AUTHOR, () => ({ ...decision, data }) as Decision));
     } catch (error) {

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { userInfo } from 'node:os';
-import { resolve } from 'node:path';
 import { decodeText, explain, Refusal } from '@replab/contracts';
+import { fromHome } from '@replab/workspace';
 import type { Lab } from '../lab.ts';
 import { parsePrivateKey, type PrivateKey } from './private-key.ts';
 
@@ -25,9 +24,4 @@ export async function readKeyFile(path: string): Promise<PrivateKey | Refusal> {
   return typeof key === 'string'
     ? new Refusal('bad-settings', `The Assistant's key for the cluster, ${path}, ${key}.`, REMEDY)
     : key;
-}
-
-/** A path under [slurm]. One that is not absolute starts at the home folder. */
-export function fromHome(typed: string, env: NodeJS.ProcessEnv): string {
-  return resolve(env['HOME'] || userInfo().homedir, typed.replace(/^~(?=\/|$)/, '.'));
 }

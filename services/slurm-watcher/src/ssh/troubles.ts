@@ -1,5 +1,5 @@
 import { clusterName, errorCode, Refusal, type SlurmSettings } from '@replab/contracts';
-import { localPath } from './local-files.ts';
+import { fromHome } from '@replab/workspace';
 
 const USE_SYSTEM = 'set ssh = "system" in [slurm]';
 const CONTROL_SOCKET =
@@ -39,10 +39,10 @@ export function troublesOf(settings: SlurmSettings, env: NodeJS.ProcessEnv) {
   const { host, port, user, identity_file, known_hosts, ssh_options } = settings;
   const cluster = clusterName(settings);
   const isSystem = settings.ssh === 'system';
-  const key = identity_file ? ['-i', localPath(identity_file, env)] : [];
+  const key = identity_file ? ['-i', fromHome(identity_file, env)] : [];
   const target = [
     ...ssh_options,
-    ...(known_hosts ? ['-o', `UserKnownHostsFile=${optionPath(localPath(known_hosts, env))}`] : []),
+    ...(known_hosts ? ['-o', `UserKnownHostsFile=${optionPath(fromHome(known_hosts, env))}`] : []),
     ...(port ? ['-p', String(port)] : []),
     user ? `${user}@${host}` : host,
   ];

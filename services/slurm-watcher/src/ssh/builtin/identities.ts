@@ -1,7 +1,8 @@
 import type { Refusal } from '@replab/contracts';
+import { fromHome } from '@replab/workspace';
 import ssh2, { type ParsedKey } from 'ssh2';
 import type { Route } from '../connection.ts';
-import { localPath, readText } from '../local-files.ts';
+import { readText } from '../read-text.ts';
 
 const USUAL_FILES = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa'];
 
@@ -21,12 +22,12 @@ export interface Identities {
 export async function findIdentities(route: Route): Promise<Identities> {
   const { settings, env, troubles } = route;
   if (settings.identity_file) {
-    return { usable: await named(localPath(settings.identity_file, env), route) };
+    return { usable: await named(fromHome(settings.identity_file, env), route) };
   }
 
   const usable = await inAgent(env);
   let locked: Refusal | undefined;
-  for (const path of USUAL_FILES.map((file) => localPath(file, env))) {
+  for (const path of USUAL_FILES.map((file) => fromHome(file, env))) {
     const text = await readText(path).catch(() => '');
     const key = parse(text);
     if (usable.some((identity) => holds(text, identity))) continue;

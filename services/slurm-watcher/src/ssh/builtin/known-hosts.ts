@@ -1,8 +1,9 @@
 import { createHash, createHmac } from 'node:crypto';
 import { errorCode, type Refusal } from '@replab/contracts';
+import { fromHome } from '@replab/workspace';
 import type { ServerHostKeyAlgorithm } from 'ssh2';
 import type { Route } from '../connection.ts';
-import { localPath, readText } from '../local-files.ts';
+import { readText } from '../read-text.ts';
 
 const USUAL_FILES = ['~/.ssh/known_hosts', '/etc/ssh/ssh_known_hosts'];
 
@@ -74,7 +75,7 @@ async function readEntries({ settings, env, troubles }: Route): Promise<Entry[]>
     });
     return text.split('\n').flatMap((line) => parse(line, file));
   };
-  return (await Promise.all(files.map((file) => read(localPath(file, env))))).flat();
+  return (await Promise.all(files.map((file) => read(fromHome(file, env))))).flat();
 }
 
 function parse(line: string, file: string): Entry[] {

@@ -1,6 +1,6 @@
 import type { Refusal } from '@replab/contracts';
+import { fromHome } from '@replab/workspace';
 import type { Route } from '../connection.ts';
-import { localPath } from '../local-files.ts';
 import type { NetworkFault } from '../troubles.ts';
 
 const NETWORK_FAULTS: [RegExp, NetworkFault][] = [
@@ -38,9 +38,7 @@ export async function diagnose(log: string, route: Route, expired?: Refusal): Pr
       return troubles.needsPerson();
     const { needOfAgent } = await import('../builtin/identities.ts');
     const { identity_file } = settings;
-    const need = identity_file
-      ? await needOfAgent(localPath(identity_file, env), route)
-      : undefined;
+    const need = identity_file ? await needOfAgent(fromHome(identity_file, env), route) : undefined;
     const exposed = /Load key "(.+)": bad permissions/.exec(said)?.[1];
     return need ?? (exposed ? troubles.exposedKey(exposed) : troubles.keyRefused());
   }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { errorCode } from '@replab/contracts';
+import { fromHome } from '@replab/workspace';
 import { tailOf, type Route } from '../connection.ts';
-import { localPath } from '../local-files.ts';
 import { optionPath } from '../troubles.ts';
 
 export const options = (...pairs: string[]) => pairs.flatMap((pair) => ['-o', pair]);
@@ -9,7 +9,7 @@ export const options = (...pairs: string[]) => pairs.flatMap((pair) => ['-o', pa
 /** The words that lead to the login node. For each `-o`, ssh takes the first value that it meets. */
 export function loginWords({ settings, env, timing }: Route): string[] {
   const { port, user, identity_file, known_hosts, ssh_options } = settings;
-  const path = (typed: string) => optionPath(localPath(typed, env));
+  const path = (typed: string) => optionPath(fromHome(typed, env));
   return [
     ...options('BatchMode=yes', 'StrictHostKeyChecking=yes', 'UpdateHostKeys=no'),
     ...options('ClearAllForwardings=yes', 'RemoteCommand=none', 'PermitLocalCommand=no'),
