@@ -142,7 +142,9 @@ describe.skipIf(sshdUnavailable())('getting the image to the cluster', () => {
     const at = (name) => join(login.home, name);
     const held = 'echo >> ~/uploads; until [ -e ~/go ]; do sleep 0.05; done; exec /bin/chmod "$@"';
     writeFileSync(join(login.bin, 'chmod'), `#!/bin/bash\n${held}`, { mode: 0o755 });
-    expect(await examine()).toMatchObject({ isThere: false });
+    writeFileSync(at('.bash_profile'), `PATH=${login.bin}`);
+    expect(await examine()).toMatchObject({ isThere: false, hasApptainer: false });
+    writeFileSync(join(login.bin, 'singularity'), '', { mode: 0o755 });
 
     const cancelled = new AbortController();
     const [first, second] = [provide(cancelled.signal), provide()];
@@ -155,7 +157,7 @@ describe.skipIf(sshdUnavailable())('getting the image to the cluster', () => {
       at(`replab/images/${sha256(BYTES)}`),
       `sha256:${sha256(BYTES)}`,
     ]);
-    expect(await examine()).toMatchObject({ isThere: true, path });
+    expect(await examine()).toMatchObject({ isThere: true, path, hasApptainer: true });
     await provide();
     expect(readFileSync(at('uploads'), 'utf8')).toBe('\n');
 

@@ -1,8 +1,6 @@
-# PATH: whether Apptainer is at hand, and the full path, size, date and first bytes of that file.
+# PATH: the full path, size, date and first bytes of that file.
 path=$1
 [[ $path != '~/'* ]] || path=$HOME${path:1}
-section program
-type -P apptainer || type -P singularity
 [ -f "$path" ] && [ -r "$path" ] && [ -s "$path" ] || exit 0
 section file
 printf '%s\n' "$path"

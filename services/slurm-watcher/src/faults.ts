@@ -6,6 +6,7 @@ export const TASKS = {
   'last-tree': { doing: 'Looking at the staged files', pace: 'slow' },
   stage: { doing: "Staging the project's files", pace: 'slow' },
   prepare: { doing: "Making a job's folder", pace: 'slow' },
+  'find-apptainer': { doing: 'Looking for Apptainer', pace: 'quick' },
   'find-image': { doing: 'Looking for the image', pace: 'quick' },
   'digest-image': { doing: 'Reading the image', pace: 'slow' },
   'upload-image': { doing: 'Uploading the image', pace: 'slow' },

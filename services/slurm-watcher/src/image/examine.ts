@@ -25,8 +25,13 @@ export async function examineImage(
       ? source.path
       : uploadPath(workdir, source.kind === 'file' ? await sha256Of(source.path) : source.digest);
   const shell = new Shell(openSsh(settings, lab.env), settings);
-  const found = await lookUp(shell, path).finally(() => shell.close());
-  if (source.kind === 'cluster') requireImage(path, found);
-  if (source.kind === 'folder' && !found.file) await findSquasher(lab.env);
-  return { path, isThere: found.file !== undefined, hasApptainer: found.hasApptainer };
+  try {
+    const file = await lookUp(shell, path);
+    if (source.kind === 'cluster') requireImage(path, file);
+    if (source.kind === 'folder' && !file) await findSquasher(lab.env);
+    const hasApptainer = (await shell.ask('find-apptainer', [])).has('found');
+    return { path, isThere: file !== undefined, hasApptainer };
+  } finally {
+    await shell.close();
+  }
 }

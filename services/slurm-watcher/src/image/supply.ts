@@ -96,7 +96,7 @@ export class ImageSupply {
 
   private async placeOf(digest: string, signal: AbortSignal) {
     const path = uploadPath((await this.cluster.survey()).workdir, digest);
-    const { file } = await lookUp(this.cluster.shell, path, signal);
+    const file = await lookUp(this.cluster.shell, path, signal);
     return { path, isThere: file !== undefined };
   }
 
