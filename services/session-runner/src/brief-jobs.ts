@@ -52,7 +52,7 @@ export function jobSite({ state, turn, site }: Briefing): string[] {
       `Before each set of jobs, ${LAYOUT.setup} runs ${setupPlace}, by default for at most ${formatMinutes(slurm.setup_minutes)}. Expect the jobs themselves to have no internet.`,
       slurm.image === undefined
         ? "Jobs have the cluster's own programs, and not those of this session."
-        : "Jobs run inside the lab's Apptainer image.",
+        : "Jobs run inside the lab's Apptainer image, in `/workspace`, with no `srun`. Their home and `/tmp` last for one run.",
     ]),
     ...titled('Partitions:', firstOf(partitions, SHOWN.partitions)),
     ...titled(
