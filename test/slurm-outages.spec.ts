@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { batch, clusterLab, endings, GATE, useSlurm } from './support/cluster-lab.ts';
@@ -29,6 +29,7 @@ describe.skipIf(slurmUnavailable())('when things go wrong', () => {
       expect(await lab.events('--type', 'job.submitted')).toHaveLength(count - 1);
     }
     lab.gate.open();
+    lab.configure({ workdir: 'elsewhere' });
     const run = lab.start(['run', '--json']);
     const [held, job] = (await lab.queue('%i')).map(String);
     await run.says(`Job ${job} submitted`);
@@ -90,15 +91,18 @@ describe.skipIf(slurmUnavailable())('when things go wrong', () => {
     expect(await typesOf(lab)).toContain('jobs.recovered');
   });
 
-  it('a full quota, a full queue and a controller that is down are waited out', async () => {
+  it('a full quota, a closed partition and a controller that is down are waited out', async () => {
     const lab = await clusterLab(cluster, { rounds: [{ files: { 'job.sh': COUNTED } }] });
     const fails = (words) => `echo '${words}' >&2; exit 1`;
     lab.wrap('tar', fails('tar: data: Cannot write: Disk quota exceeded'));
-    lab.wrap('sbatch', fails('sbatch: error: QOSMaxSubmitJobPerUserLimit'));
+    lab.wrap(
+      'sbatch',
+      fails('sbatch: error: Required partition not available (inactive or drain)'),
+    );
     const run = lab.start(['run', '--json']);
     await run.says('set workdir');
     rmSync(join(lab.login.bin, 'tar'));
-    await run.says('Your share of the queue is full');
+    await run.says('The partition is closed');
     await cluster.stopDaemon('slurmctld');
     onTestFinished(() => cluster.startDaemon('slurmctld'));
     rmSync(join(lab.login.bin, 'sbatch'));
@@ -106,6 +110,37 @@ describe.skipIf(slurmUnavailable())('when things go wrong', () => {
     await cluster.startDaemon('slurmctld');
     expect(endings(JSON.parse((await run.ended).out))).toEqual(['job.sh COMPLETED']);
     expect(runsOf(lab)).toBe('ran\n');
+  });
+
+  it('a disk that is down at collection, and outputs that cannot be had, lose nothing', async () => {
+    const writes = 'mkdir -p out; echo new > out/fits; truncate -s 9G out/huge; chmod 0 out/locked';
+    const saves = `trap 'echo Saved; exit' TERM; ${GATE.mark}; while :; do sleep 0.1; done`;
+    const files = {
+      'job.sh': batch('--signal=B:TERM@60', `${writes}; ${saves}`),
+      'next.sh': 'true',
+    };
+    const first = 'echo old | put out/locked';
+    const rounds = [
+      { files, first, jobs: [{ script: 'job.sh', outputs: ['out'] }] },
+      { jobs: ['next.sh'] },
+    ];
+    const lab = await clusterLab(cluster, { rounds });
+    const run = lab.start(['run', '--json']);
+    await lab.gate.reached();
+    const [{ id, folder }] = (await lab.statusWhen(({ jobs }) => jobs[0].folder)).jobs;
+    chmodSync(lab.remote(), 0);
+    await cluster.slurm('scancel', '--batch', '--signal=TERM', id);
+    await run.says('If its disk is down, wait');
+    chmodSync(lab.remote(), 0o700);
+
+    expect(endings(JSON.parse((await run.ended).out))).toEqual([
+      'job.sh COMPLETED',
+      'next.sh COMPLETED',
+    ]);
+    expect([lab.read('out/fits'), lab.read('out/locked')]).toEqual(['new\n', 'old\n']);
+    expect(lab.read('code/brief-1')).toContain('out/huge: it is over 8 GiB. It stays in');
+    expect(lab.read('code/brief-1')).toMatch(/out\/locked: it cannot be read[^]*> Saved/);
+    expect(existsSync(join(folder, 'work/out/huge'))).toBe(true);
   });
 
   it('`resume` tries again at once, and a cluster that was never reached can be given up', async () => {

@@ -1,6 +1,5 @@
 // npm run benchmark:slurm, as root. docs/slurm.md has the figures.
 import { readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { batch, clusterLab, useSlurm } from '../support/cluster-lab.ts';
@@ -26,7 +25,7 @@ it(`polls ${JOBS} pending jobs over one connection, and logs nothing while nothi
   );
   const calls = () =>
     readFileSync(join(login.home, 'sacct'), 'utf8').trim().split('\n').map(Number);
-  const { pid } = await lab.json('up');
+  await lab.replab('up');
   for (const name of names.slice(1)) await lab.init('--involvement', 'autonomous', '--name', name);
 
   const heads = async () => {
@@ -45,9 +44,7 @@ it(`polls ${JOBS} pending jobs over one connection, and logs nothing while nothi
   const afterPolls = async (count) => {
     const wanted = calls().length + count;
     await until(() => calls().length >= wanted);
-    const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15).map(Number);
-    const cpuMs = 10 * (ticks[0] + ticks[1]);
-    return { polls: calls().length, commands: login.commands(), cpuMs, ms: performance.now() };
+    return { polls: calls().length, commands: login.commands() };
   };
   const [first, last] = [await afterPolls(1), await afterPolls(POLLS)];
   const perPoll = (figure) => (last[figure] - first[figure]) / (last.polls - first.polls);
@@ -58,9 +55,6 @@ it(`polls ${JOBS} pending jobs over one connection, and logs nothing while nothi
     remote_commands_per_poll: perPoll('commands'),
     fewest_jobs_in_one_sacct: Math.min(...calls().slice(first.polls)),
     events_appended: (await heads()).events - before.events,
-    ms_per_poll: Math.round(perPoll('ms') - POLL_SECONDS * 1000),
-    lab_cpu_ms_per_poll: Math.round(perPoll('cpuMs')),
-    cores: availableParallelism(),
   };
   console.log(JSON.stringify(figures, null, 2));
   expect(figures).toMatchObject({

@@ -201,6 +201,9 @@ export const EVENT_DATA = {
     work: EventNumber,
     key: z.string(),
     tree: Digest,
+    /** The project's folder there, in which the tree is staged, and its `$REPLAB_SCRATCH`. */
+    folder: z.string(),
+    scratch: z.string(),
     /** The id of one more job, which runs setup.sh before the others are submitted. */
     setup: z.string().optional(),
   }),

@@ -42,6 +42,8 @@ it.each([
   ['[budgets]\ntokens = "lots"', 'budgets.tokens: "lots" is not a token budget. Write it like'],
   ['[budgets]\ntokens = true', 'budgets.tokens: expected a number or text'],
   ['[sessions]\ntimeout_minutes = inf', 'sessions.timeout_minutes'],
+  ['[slurm]\nhost = "h"\nsbatch_options = ["--gres=gpu:4"]', 'so that the budget can count it'],
+  ['[slurm]\nhost = "h"\nsbatch_options = ["--clusters=b"]', 'SLURM_CLUSTERS'],
   ['[slurm]\nuser = "me"', 'slurm.host'],
   ['[prices]\n"a\\u001b[2J" = 1', 'prices.a [2J: expected object'],
   ['a=1\nb=1\nc=1\nd=1\ne=1\nf=1\ng=1', 'And 2 more.'],

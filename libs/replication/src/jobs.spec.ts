@@ -13,7 +13,7 @@ const tell = (story, type, index, data) =>
 const accepted = (story = waiting()) =>
   story.add({
     type: 'jobs.accepted',
-    data: { work: story.state.work.number, key: 'k', tree: DIGEST },
+    data: { work: story.state.work.number, key: 'k', tree: DIGEST, folder: '/', scratch: '/' },
   });
 const submitted = (story, index, slurm_id) =>
   tell(story, 'job.submitted', index, {

@@ -71,7 +71,7 @@ export async function folderProblem(
 ): Promise<string | undefined> {
   if (isEnvironment(names)) return REASONS.environment;
   // R leaves this in each package that it installs, whatever the library is called.
-  const mark = names.includes('Meta') && (await inspect(join(top, path, 'Meta', 'package.rds')));
+  const mark = names.includes('Meta') && inspect(join(top, path, 'Meta', 'package.rds'));
   if (typeof mark === 'object' && names.includes('DESCRIPTION')) return REASONS.packages;
   if (precious || !names.includes('CACHEDIR.TAG')) return undefined;
   const tag = await openRegular(join(top, path, 'CACHEDIR.TAG'));

@@ -1,8 +1,6 @@
-# WORK OUTPUT...: an archive of the outputs.
+# WORK LARGEST OUTPUT...: an archive of the outputs.
 cd "$1" || exit 1
-shift
-for output; do
-  ! is_inside "$output" || printf './%s\0' "$output"
-done | tar --create --null --files-from=- --hard-dereference --ignore-failed-read --file=-
-# 1 only means that a file changed while it was read.
-(($? <= 1))
+fetchable '%p\0' "${@:2}" | sort -zu | tar --create --null --files-from=- --hard-dereference --file=-
+# From tar, 1 only means that a file changed while it was read.
+status=("${PIPESTATUS[@]}")
+((status[0] == 0 && status[2] <= 1))

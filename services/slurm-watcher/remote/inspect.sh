@@ -1,7 +1,9 @@
-# OWN WORK KEEP COUNT LOG... OUTPUT...: the size and both ends of each of COUNT logs, and the size of
-# the outputs. OWN is the lab's folder for the job, if it has one.
-own=$1 work=$2 keep=$3 count=$4
-shift 4
+# OWN WORK KEEP LARGEST COUNT LOG... OUTPUT...: the size and both ends of each of COUNT logs, and how
+# much of the outputs can be fetched. OWN is the lab's folder for the job, if it has one.
+own=$1 work=$2 keep=$3 largest=$4 count=$5
+shift 5
+above=${own:-$work}
+! is_gone "$work" "${above%/*}" || work=
 if [ "$own" ]; then
   rm -rf "$own/secrets"
   section data
@@ -23,11 +25,13 @@ for ((index = 0; index < count; index++)); do
   shift
 done
 
-cd "$work" 2>/dev/null || exit 0
-section outputs
+[ "$work" ] || exit 0
+cd "$work" || exit 1
+section sizes
+fetchable '%s\n' "$largest" "$@" | awk '{ bytes += $1 } END { printf "%d %.0f", NR, bytes }' || exit 1
+section left
 for output; do
-  is_inside "$output" || continue
-  find "./$output" ! -type d -printf '%s\n' 2>/dev/null |
-    awk '{ bytes += $1; if ($1 > most) most = $1 } END { printf "%d %.0f %.0f ", NR, bytes, most }'
-  printf '%s\n' "$output"
+  ! is_inside "$output" ||
+    find "./$output" \( ! -type l ! -readable -prune -o -type f -size "+${largest}c" \) -printf '%s %p\n'
 done
+exit 0

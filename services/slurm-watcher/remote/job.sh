@@ -19,6 +19,7 @@ cat "$folder/notes"
 [ ! -d "$folder/image" ] || . "$folder/contain.sh"
 
 (
+  trap - INT QUIT
   cd "$folder/work" || exit 1
   [ ! -f "$folder/data-paths" ] || bash "$folder/digest-data.sh" "$folder" || exit 1
   . "$folder/preamble"
@@ -40,11 +41,12 @@ child=$!
 ) >/dev/null 2>&1 &
 heartbeat=$!
 
-# Slurm sends TERM to every process, but --signal=B:USR1 to this one alone.
+# Slurm stops every process, but sends the signal of --signal=B:NAME to this one alone.
 how=exited
 trap 'how=stopped' TERM
-trap 'kill -USR1 $child' USR1
-trap 'kill -USR2 $child' USR2
+for signal in USR1 USR2 $(cat "$folder/signal"); do
+  trap "kill -$signal $child" "$signal"
+done
 while :; do
   wait $child
   status=$?

@@ -53,6 +53,12 @@ runs() {
   return 0
 }
 
+# FOLDER ABOVE: whether a folder is gone from under another. If that cannot be read, the disk may be down.
+is_gone() {
+  ! ls "$1" >/dev/null 2>&1 || return 1
+  ls "$2" >/dev/null 2>&1 && ! ls -d "$1" >/dev/null 2>&1 || fail "cannot read $2"
+}
+
 # Each file under here, with what changes when it is written to.
 stamps() { find . ! -type d -printf '%y %m %s %T@ %P\n' | LC_ALL=C sort; }
 
@@ -63,5 +69,14 @@ is_inside() {
   while [[ $parent == */* ]]; do
     parent=${parent%/*}
     [ ! -L "$parent" ] || return 1
+  done
+}
+
+# FORMAT LARGEST OUTPUT...: prints each file and link among the outputs that can be read, and is small enough.
+fetchable() {
+  local output
+  for output in "${@:3}"; do
+    ! is_inside "$output" || find "./$output" ! -type l ! -readable -prune -o \
+      \( -type l -o -type f ! -size "+${2}c" \) -printf "$1" || return 1
   done
 }

@@ -3,6 +3,7 @@
 folder=$1 scratch=$2 source=$3 large=$4
 shift 4
 [ ! -e "$folder" ] || exit 0
+! is_gone "$source" "${folder%/*}" || { section gone; exit 0; }
 new=${folder%/*}/new-$marker
 trap 'rm -rf "$new"' EXIT
 mkdir -p -m 700 "$scratch" && mkdir "$new" "$new"/{work,logs,runs} || exit 1

@@ -8,7 +8,7 @@ mkdir -p -m 700 "$project" && mkdir -p "$project"/{trees,jobs} && cd "$project" 
 # Earlier jobs have been collected, and their files count against the quota.
 for job in jobs/[0-9]*_*; do
   number=${job#jobs/}
-  ((${number%_*} >= batch)) || rm -rf "$job/work" "$job/tmp" 2>/dev/null
+  ((${number%_*} >= batch)) || [ -e "$job/keep" ] || rm -rf "$job/work" "$job/tmp" 2>/dev/null
 done
 find trees jobs -maxdepth 1 -name 'new-*' -mtime +1 -exec rm -rf {} +
 

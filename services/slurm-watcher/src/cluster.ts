@@ -1,21 +1,11 @@
-import { posix } from 'node:path';
 import { clusterName, type SlurmSettings } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import type { ClusterJob } from '@replab/replication';
 import { ImageSupply } from './image/supply.ts';
 import { Shell } from './shell.ts';
 import { openSsh } from './ssh/open-ssh.ts';
 import { survey, type Survey } from './survey.ts';
 
 const SURVEY_LASTS_MS = 3_600_000;
-
-/** Where one replication's files lie on the cluster. */
-export interface Places {
-  readonly project: string;
-  readonly scratch: string;
-  readonly tree: string;
-  job(id: string): string;
-}
 
 /** The one cluster of a lab's settings, over one connection. */
 export class Cluster {
@@ -39,17 +29,6 @@ export class Cluster {
       this.surveyed = { found: this.lookRound(), at: performance.now() };
     }
     return this.surveyed.found;
-  }
-
-  async places({ key, work }: ClusterJob['batch']): Promise<Places> {
-    const { workdir, scratch } = await this.survey();
-    const project = posix.join(workdir, key);
-    return {
-      project,
-      scratch: scratch ? posix.join(scratch, key, 'scratch') : posix.join(project, 'scratch'),
-      tree: posix.join(project, 'trees', String(work), 'files'),
-      job: (id) => posix.join(project, 'jobs', id),
-    };
   }
 
   private async lookRound(): Promise<Survey> {

@@ -17,6 +17,7 @@ export const TASKS = {
   runs: { doing: 'Asking after the jobs', pace: 'quick' },
   cancel: { doing: 'Cancelling a job', pace: 'quick' },
   inspect: { doing: "Reading a job's log", pace: 'slow' },
+  tidy: { doing: "Tidying a job's folder", pace: 'quick' },
   fetch: { doing: "Fetching a job's outputs", pace: 'slow' },
 } as const satisfies Record<string, { doing: string; pace: 'quick' | 'slow' }>;
 export type Script = keyof typeof TASKS;
@@ -25,14 +26,25 @@ const IN_SETTINGS = 'under [slurm] in replab.toml';
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
   [
     /quota|no space left/i,
-    `Free some space there, or set workdir ${IN_SETTINGS} to a larger disk.`,
+    `Free some space there. For jobs that are not yet staged, you may also set workdir ${IN_SETTINGS} to a larger disk.`,
   ],
   [
     /\b(sbatch|squeue|sinfo|scancel)\W*: (no such file|command not found)/i,
     `Put Slurm on the path with login_preamble = "module load slurm" ${IN_SETTINGS}, or correct host.`,
   ],
   [/another SHA-256/, 'It is sent again. If this lasts, check that nothing writes to the image.'],
-  [/MaxSubmit/i, 'Your share of the queue is full, so the job waits until others have ended.'],
+  [
+    /^cannot read /,
+    'If its disk is down, wait. If it was purged, make it again with `mkdir -p`, and the lab goes on without its files.',
+  ],
+  [
+    /partition not available/i,
+    'The partition is closed, as for maintenance, so the job waits until it opens.',
+  ],
+  [
+    /(Max|Grp)Submit/i,
+    'Your share of the queue is full, so the job waits until others have ended.',
+  ],
   [
     /slurm controller|slurm_load|socket timed out|munge|temporarily unavailable|timed out/i,
     "Slurm is not answering. If that lasts, ask the cluster's administrators.",

@@ -1,5 +1,10 @@
-import { changedPaths, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
-import type { ClusterJob } from '@replab/replication';
+import {
+  changedPaths,
+  type Blobs,
+  type EventData,
+  type Tree,
+  type TreeEntry,
+} from '@replab/contracts';
 import { getTree, LARGE_FILE_BYTES, MAX_BUFFERED_BYTES } from '@replab/workspace';
 import { pMapIterable } from 'p-map';
 import { pack, type Member } from './archive.ts';
@@ -8,9 +13,12 @@ import type { Errand } from './errand.ts';
 const NO_FILES: Tree = new Map();
 
 /** Puts a batch's files on the cluster, and sends only those that the batch before did not leave intact. */
-export async function stage({ lab, cluster, state, signal }: Errand, batch: ClusterJob['batch']) {
+export async function stage(
+  { lab, cluster, state, signal }: Errand,
+  batch: EventData<'jobs.accepted'>,
+) {
   const { blobs, activity } = lab.bus;
-  const { project } = await cluster.places(batch);
+  const project = batch.folder;
   const last = await cluster.shell.ask('last-tree', [project], { signal });
   const [number = '', digest] = last.get('tree')?.split(' ') ?? [];
   if (Number(number) >= batch.work) return;

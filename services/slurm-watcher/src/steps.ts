@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { LAYOUT, Refusal, tail, type Fact } from '@replab/contracts';
 import { LOG_TAIL_LENGTH, noOutputs } from '@replab/host';
@@ -10,6 +11,7 @@ import type { Errand } from './errand.ts';
 import { isPlan, planJob } from './job-plan.ts';
 import type { Submission } from './poller.ts';
 import { LOST, type Sighting } from './slurm/sighting.ts';
+import { stage } from './staging.ts';
 import { whyStop } from './stopping.ts';
 import { submit, type Outcome } from './submission.ts';
 
@@ -17,8 +19,9 @@ import { submit, type Outcome } from './submission.ts';
 
 type Ending = Omit<Fact<'job.finished'>['data'], 'start' | 'job' | 'log_tail' | 'missing'>;
 
-/** Takes on the scheduled jobs, if the budget has room for them and the cluster answers. */
-export async function accept({ lab, cluster, state }: Errand, work: number): Promise<Decision> {
+/** Takes on the scheduled jobs, once the budget has room for them and their files are on the cluster. */
+export async function accept(errand: Errand, work: number): Promise<Decision> {
+  const { lab, cluster, state } = errand;
   const tree = await getTree(lab.bus.blobs, state.tree);
   const jobs = unfinishedJobs(state);
   const plan = (script: string, isSetup: boolean) =>
@@ -32,26 +35,26 @@ export async function accept({ lab, cluster, state }: Errand, work: number): Pro
   const tooCostly = !jobs.some(({ adopt }) => adopt) && postponement(state, plans.filter(isPlan));
   if (tooCostly) return tooCostly;
 
-  await cluster.survey();
+  const { workdir, scratch = workdir } = await cluster.survey();
   const key = `${state.name}-${state.id.slice(0, 8)}`;
-  const setup = setsUp ? `${work}_0` : undefined;
-  return { type: 'jobs.accepted', data: { work, key, tree: state.tree, setup } };
+  const data = {
+    ...{ work, key, tree: state.tree, setup: setsUp ? `${work}_0` : undefined },
+    ...{ folder: posix.join(workdir, key), scratch: posix.join(scratch, key, 'scratch') },
+  };
+  if (plans.some(isPlan)) await stage(errand, data);
+  return { type: 'jobs.accepted', data };
 }
 
 /** Gets a job onto the cluster, or ends it. Undefined while it has to wait. */
-export async function launch(errand: Errand, job: ClusterJob, stage: () => Promise<void>) {
-  const outcome = await outcomeOf(errand, job, stage);
+export async function launch(errand: Errand, job: ClusterJob) {
+  const outcome = await outcomeOf(errand, job);
   if (!outcome) return undefined;
   if ('job' in outcome) return { type: 'job.submitted', data: outcome } satisfies Decision;
   const nothing = { ...noOutputs([], ''), log: '', data: [] };
   return finished(errand, job, { ...outcome, exit_code: null, seconds: 0, gpu_hours: 0 }, nothing);
 }
 
-async function outcomeOf(
-  errand: Errand,
-  job: ClusterJob,
-  stage: () => Promise<void>,
-): Promise<Outcome> {
+async function outcomeOf(errand: Errand, job: ClusterJob): Promise<Outcome> {
   const { lab, cluster, state } = errand;
   if (job.adopt) return adopt(errand, job, job.adopt);
   const isSetup = job.id === job.batch.setup;
@@ -67,7 +70,6 @@ async function outcomeOf(
     };
   }
   if (state.pause) return undefined;
-  if (!setup && !state.end) await stage();
   return submit(errand, job, plan);
 }
 

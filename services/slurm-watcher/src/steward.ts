@@ -8,7 +8,6 @@ import type { Cluster } from './cluster.ts';
 import type { Errand } from './errand.ts';
 import type { Sightings, Submission } from './poller.ts';
 import { isConnectionTrouble } from './shell.ts';
-import { stage } from './staging.ts';
 import { accept, change, finish, launch } from './steps.ts';
 import { toCancel } from './stopping.ts';
 
@@ -35,7 +34,6 @@ export class Steward {
   private stopper = new AbortController();
   private turns: Promise<void> | undefined;
   private wanted: { news: News | undefined } | undefined;
-  private staged = 0;
   private cancellations = 0;
 
   constructor(
@@ -99,12 +97,13 @@ export class Steward {
       const sighting = job.submission && sightings(job.submission);
       if (sighting && !sighting.hasEnded) await this.record(change(job, sighting));
     }
-    await this.cancel(sightings, signal);
     if (this.backOff.isWaiting) return;
     try {
+      await this.cancel(sightings, signal);
       await this.advance(sightings, signal);
     } catch (error) {
-      if (!isConnectionTrouble(error) && !signal.aborted) this.backOff.failed();
+      // The shell spares a host that is down. A transfer that breaks though polls get through is another matter.
+      if (!signal.aborted && (news ?? !isConnectionTrouble(error))) this.backOff.failed();
       throw error;
     }
     this.backOff.succeeded();
@@ -124,11 +123,7 @@ export class Steward {
       if (job?.submission && sighting?.hasEnded) {
         await this.record(await finish(errand(), job, job.submission, sighting));
       } else if (job && !job.submission) {
-        const stageOnce = async () => {
-          if (this.staged !== job.batch.number) await stage(errand(), job.batch);
-          this.staged = job.batch.number;
-        };
-        await this.record(await launch(errand(), job, stageOnce));
+        await this.record(await launch(errand(), job));
         if (this.state.end) this.hurry();
       }
     }

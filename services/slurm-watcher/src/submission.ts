@@ -3,7 +3,6 @@ import { oneLine, type Fact } from '@replab/contracts';
 import type { ClusterJob } from '@replab/replication';
 import { LARGE_FILE_BYTES } from '@replab/workspace';
 import { pack, textMember } from './archive.ts';
-import type { Places } from './cluster.ts';
 import type { Errand } from './errand.ts';
 import { clusterFault } from './faults.ts';
 import { imageFiles, imageOf } from './image/job-image.ts';
@@ -20,8 +19,7 @@ export type Outcome = Submitted | { readonly state: string; readonly note: strin
 export async function submit(errand: Errand, job: ClusterJob, plan: JobPlan): Promise<Outcome> {
   const { cluster, state } = errand;
   const { settings } = cluster;
-  const places = await cluster.places(job.batch);
-  const [folder, name] = [places.job(job.id), `${job.batch.key}-${job.id}`];
+  const [folder, name] = [folderOf(job, job.id), `${job.batch.key}-${job.id}`];
   const isOnLoginNode = job.id === job.batch.setup && settings.setup === 'login-node';
   const { partitions, minutes } = isOnLoginNode
     ? { ...plan, partitions: [] }
@@ -38,20 +36,23 @@ export async function submit(errand: Errand, job: ClusterJob, plan: JobPlan): Pr
     ? ['login-node', 'timeout', '--kill-after=30', `${minutes}m`, 'bash', '--login']
     : ['sbatch', ...options];
 
-  if (!state.end) await prepare(errand, job, plan, places);
+  const isWanted = !state.end && (await prepare(errand, job, plan));
   const verdict = await tryOnce(errand, [folder, name], (attempt) =>
     // Taking a try's lock for nothing keeps any other watcher from submitting the job after all.
-    state.end
+    !isWanted
       ? ['withdraw']
       : [
           ...starter,
           posix.join(folder, 'job.sh'),
           folder,
           attempt,
-          places.scratch,
+          job.batch.scratch,
           ...plan.command,
         ],
   );
+  if (job.id === job.batch.setup && ['rejected', 'withdrawn'].includes(verdict.kind)) {
+    await cluster.shell.ask('tidy', [folder], { signal: errand.signal });
+  }
   switch (verdict.kind) {
     case 'submitted':
       return {
@@ -63,7 +64,10 @@ export async function submit(errand: Errand, job: ClusterJob, plan: JobPlan): Pr
     case 'rejected':
       return { state: 'REJECTED', note: oneLine(verdict.said, 1000) };
     case 'withdrawn':
-      return { state: 'CANCELLED', note: 'It was never submitted.' };
+      return {
+        state: 'CANCELLED',
+        note: `It was never submitted${state.end ? '' : ', as its files were purged from the cluster. Ask for it again'}.`,
+      };
     default:
       return undefined;
   }
@@ -85,10 +89,14 @@ async function tryOnce(
   }
 }
 
-/** The job works on a copy of the staged files, or of what setup.sh has made of them. */
-async function prepare(errand: Errand, job: ClusterJob, { notes, gpus }: JobPlan, places: Places) {
+function folderOf({ batch }: ClusterJob, id: string): string {
+  return posix.join(batch.folder, 'jobs', id);
+}
+
+/** The job works on a copy of the staged files, or of what setup.sh has made of them. False if those are gone. */
+async function prepare(errand: Errand, job: ClusterJob, { notes, gpus, options }: JobPlan) {
   const { cluster, state, secrets, signal } = errand;
-  const { setup } = job.batch;
+  const { setup, folder, scratch, work } = job.batch;
   const isSetup = job.id === setup;
   const data = state.cluster_data ?? [];
   const asLines = (lines: readonly string[]) => lines.map((line) => `${line}\n`).join('');
@@ -96,6 +104,12 @@ async function prepare(errand: Errand, job: ClusterJob, { notes, gpus }: JobPlan
     textMember('job.sh', await remoteFile('job.sh')),
     textMember('preamble', `${cluster.settings.preamble}\n`),
     textMember('notes', asLines(notes.map((note) => `[replab] ${note}`))),
+    textMember(
+      'signal',
+      /^--signal=R?BR?:(\w+)/i.exec(
+        options.find((word) => word.startsWith('--signal=')) ?? '',
+      )?.[1] ?? '',
+    ),
     ...(await imageFiles(errand, gpus)),
   ];
   if (isSetup) {
@@ -106,13 +120,8 @@ async function prepare(errand: Errand, job: ClusterJob, { notes, gpus }: JobPlan
     files.push(textMember('data-paths', asLines(data)));
     files.push(textMember('digest-data.sh', await remoteFile('digest-data.sh')));
   }
-  const source = setup && !isSetup ? posix.join(places.job(setup), 'work') : places.tree;
-  const words = [
-    places.job(job.id),
-    places.scratch,
-    source,
-    String(LARGE_FILE_BYTES),
-    ...job.outputs,
-  ];
-  await cluster.shell.ask('prepare', words, { input: pack(files), signal });
+  const source =
+    setup && !isSetup ? `${folderOf(job, setup)}/work` : `${folder}/trees/${work}/files`;
+  const words = [folderOf(job, job.id), scratch, source, String(LARGE_FILE_BYTES), ...job.outputs];
+  return !(await cluster.shell.ask('prepare', words, { input: pack(files), signal })).has('gone');
 }

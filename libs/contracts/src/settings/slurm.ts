@@ -24,6 +24,20 @@ const shellText = z
   .transform((typed) => [typed].flat().join('\n'))
   .default('');
 
+const SbatchOption = line
+  .regex(/^--\w/, 'write each like "--qos=normal"')
+  .refine(
+    (option) =>
+      !/^--(gres(=|$)|gpus|array|nodes|ntasks|exclusive|time(=|$)|partition|job-name|output)/.test(
+        option,
+      ),
+    "that is each job's own to ask for, or the lab's, so that the budget can count it",
+  )
+  .refine(
+    (option) => !option.startsWith('--cluster'),
+    'choose the cluster for all commands, with login_preamble = "export SLURM_CLUSTERS=NAME"',
+  );
+
 const SLURM_KEYS = {
   host: word.refine((host) => !host.includes('@'), 'put the name before the @ in `user`'),
   /** What is left out of these four is as OpenSSH has it, so that `ssh_config` can fill it in. */
@@ -40,7 +54,7 @@ const SLURM_KEYS = {
 
   partitions: words.optional(),
   account: word.optional(),
-  sbatch_options: z.array(line.regex(/^--\w/, 'write each like "--qos=normal"')).default([]),
+  sbatch_options: z.array(SbatchOption).default([]),
   preamble: shellText,
   login_preamble: shellText,
   image: line.optional(),

@@ -14,10 +14,21 @@ export function cancel(program: Command, context: Context): void {
       context.withLab(async (lab) => {
         const name = await chooseName(lab, typed);
         const fact = { type: 'replication.cancelled', data: { message: options.message } } as const;
+        const { next, jobs } = await lab.store.load(name);
+        const reported =
+          next.kind === 'jobs' ? next.requests.flatMap(({ adopt }) => adopt ?? []) : [];
+        const unadopted = reported.filter(
+          (id) => !jobs.some(({ adopt, batch }) => batch && adopt === id),
+        );
         // Cancelling again is another try at the jobs that could not be stopped.
         const cancelled = await decideAsHuman(lab, name, (state) =>
           state.end && !isOver(state) ? undefined : fact,
         );
+        if (unadopted.length > 0) {
+          context.notice(
+            `The lab had not yet adopted what the Assistant submitted. On the cluster, run \`scancel ${unadopted.join(' ')}\`.`,
+          );
+        }
         let signal;
         if (!isOver(cancelled)) {
           context.err.passing('Cancelling its jobs…');

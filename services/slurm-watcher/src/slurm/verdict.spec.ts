@@ -31,6 +31,14 @@ it.each([
   expect(verdictOn({ ...found, status: 'sbatch 1', stderr: TIMED_OUT }).kind).toBe('submitted');
 });
 
+it("a full queue is waited out, unless nothing of the user's is in it", () => {
+  const full = { status: 'sbatch 1', stderr: 'sbatch: error: QOSMaxSubmitJobPerUserLimit' };
+  expect(['4', '0'].map((queued) => verdictOn({ ...full, queued }).kind)).toEqual([
+    'failed',
+    'rejected',
+  ]);
+});
+
 it('a job of another name is not taken for it', () => {
   expect(verdictOn({ accounts: capture('by-name-finished') }, 'other').kind).toBe('uncertain');
 });

@@ -13,7 +13,7 @@ export type Verdict =
 
 /** The request did not reach the controller, or it was turned away for now. */
 const PASSING =
-  /connect failure|MaxSubmit|temporarily unavailable|munge|authentication error|backup controller|sbatch\W*: (no such file|command not found)/i;
+  /connect failure|partition not available|temporarily unavailable|munge|authentication error|backup controller|sbatch\W*: (no such file|command not found)/i;
 /** The request may have been taken, and its reply lost. */
 const DOUBTFUL =
   /timed out|zero bytes|unable to contact|connection (reset|refused)|unexpected message/i;
@@ -42,7 +42,10 @@ export function judge(reply: ReadonlyMap<string, string>, name: string): Verdict
 
   const said = stderr.trim() || stdout.trim() || 'sbatch gave no answer';
   const hasRefused = Number(status) > 0 && Number(status) < 124;
-  if (status !== undefined && PASSING.test(said)) return { kind: 'failed', said, attempt };
+  // With nothing of the user's in the queue, it is this array alone that is too large.
+  const isQueueFull = /(Max|Grp)Submit/i.test(said) && reply.get('queued') !== '0';
+  if (status !== undefined && (PASSING.test(said) || isQueueFull))
+    return { kind: 'failed', said, attempt };
   if (hasRefused && !DOUBTFUL.test(said)) return { kind: 'rejected', said };
   const hasSettled = age > SETTLING_SECONDS + (status === undefined ? SBATCH_SECONDS : 0);
   // Only the queue can say that there is no such job.
