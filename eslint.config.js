@@ -13,7 +13,7 @@ const onlyEventlogImportsNats = {
 };
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', 'coverage', 'lab', 'projects'] },
+  { ignores: ['**/dist', 'services/cli/bundle', '.nx', 'coverage', 'lab', 'projects'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
