@@ -5,7 +5,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const SPECS = ['**/*.spec.ts', 'test/**'];
-const PURE = ['libs/{contracts,evidence,replication}/src/**'];
+const PURE = ['libs/{audit,contracts,evidence,replication}/src/**'];
 
 const onlyEventlogImportsNats = {
   group: ['@nats-io/*'],
@@ -51,7 +51,7 @@ export default defineConfig(
           checkDynamicDependenciesExceptions: ['@replab/.*'],
           depConstraints: [
             { sourceTag: 'contracts', onlyDependOnLibsWithTags: [] },
-            { sourceTag: 'pure', onlyDependOnLibsWithTags: ['contracts'] },
+            { sourceTag: 'pure', onlyDependOnLibsWithTags: ['contracts', 'pure'] },
             { sourceTag: 'io', onlyDependOnLibsWithTags: ['contracts', 'pure', 'io'] },
             { sourceTag: 'service', onlyDependOnLibsWithTags: ['contracts', 'pure', 'io'] },
             { sourceTag: 'cli', onlyDependOnLibsWithTags: ['contracts', 'pure', 'io', 'service'] },

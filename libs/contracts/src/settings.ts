@@ -28,6 +28,8 @@ const RoleSettings = z.strictObject({
   model: z.string().min(1).optional(),
 });
 
+export const MAX_BLOCK_SECONDS = 86_400;
+
 const TABLES = {
   sandbox: z.strictObject({ ...RUNTIME_SETTINGS, ...NETWORK_SETTINGS }),
   roles: z.strictObject({
@@ -48,6 +50,13 @@ const TABLES = {
   }),
   verification: z.strictObject({ timeout_minutes: minutes(120) }),
   jobs: z.strictObject({ timeout_minutes: minutes(24 * 60) }),
+  audit: z.strictObject({
+    concurrency: numeric(z.number().int().min(1).max(256)).optional(),
+    block_seconds: numeric(z.number().positive().max(MAX_BLOCK_SECONDS)).default(300),
+    resolve_minutes: minutes(30),
+    /** By a dataset's scheme, such as `clawrxiv`: the address that stands for "SCHEME://". */
+    schemes: z.record(z.string(), z.url({ protocol: /^https?$/ })).default({}),
+  }),
   budgets: z.strictObject({
     tokens: amount(parseTokenBudget).default(5_000_000),
     compute: amount(parseComputeBudget).default(50),
@@ -63,6 +72,7 @@ const Settings = z.strictObject({
   roles: TABLES.roles.prefault({}),
   verification: TABLES.verification.prefault({}),
   jobs: TABLES.jobs.prefault({}),
+  audit: TABLES.audit.prefault({}),
   budgets: TABLES.budgets.prefault({}),
   /** By model name, or the start of one. */
   prices: z.record(z.string(), Price).default({}),
