@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import type { Language } from '@replab/contracts';
+import { Inlet, inLines, Outlet } from './pipes.ts';
+import type { Piece } from './pieces.ts';
+
+/** How a block ended. A `line` is as kernels count them, and 0 if unknown. */
+export type Ending =
+  | { readonly how: 'ok' }
+  | { readonly how: 'failed'; readonly line: number; readonly message: string }
+  | { readonly how: 'died'; readonly line: number; readonly status: number }
+  | { readonly how: 'timeout'; readonly line: number };
+
+/** The lab's end of the talk with one language's kernel. kernels/driver.sh has the protocol. */
+export class Kernel {
+  /** The line that the running block was last known to be at. */
+  line = 0;
+  private readonly requests: Outlet;
+  private readonly replies: Inlet;
+  private state: 'absent' | 'running' | 'ending' = 'absent';
+  private crashing = false;
+  private onEnding: ((ending: Ending) => void) | undefined;
+
+  constructor(
+    folder: string,
+    language: Language,
+    private readonly onReady: () => void,
+    onError: (error: Error) => void,
+  ) {
+    this.requests = new Outlet(join(folder, `${language}.in`));
+    const onChunk = inLines((reply) => this.hear(reply));
+    this.replies = new Inlet(join(folder, `${language}.out`), onChunk, onError);
+  }
+
+  run({ index, first }: Piece): Promise<Ending> {
+    this.onEnding = undefined;
+    this.replies.drain();
+    this.line = 0;
+    if (this.state === 'absent') this.requests.say('start');
+    this.state = 'running';
+    this.requests.say(`${index} ${first}`);
+    return new Promise((ended) => (this.onEnding = ended));
+  }
+
+  /** Lets it exit as a script does, which writes out the files and plots that are still open. */
+  end(): void {
+    this.state = 'ending';
+    this.requests.say('end');
+  }
+
+  close(): void {
+    this.requests.close();
+    this.replies.close();
+  }
+
+  private hear(reply: string): void {
+    const [, word = reply, digits, message = ''] = /^(\w+) (\d{1,9})(?: (.*))?$/s.exec(reply) ?? [];
+    const number = Number(digits ?? 0);
+    if (word === 'ready') this.onReady();
+    else if (word === 'at') this.line = number;
+    else if (word === 'ok') this.onEnding?.({ how: 'ok' });
+    else if (word === 'failed') this.onEnding?.({ how: 'failed', line: number, message });
+    else if (word === 'exit') this.exited(number);
+    else this.hearOfCrash(reply);
+  }
+
+  private exited(status: number): void {
+    if (this.state === 'ending') return this.end();
+    this.state = 'absent';
+    this.onEnding?.(status === 0 ? { how: 'ok' } : { how: 'died', line: this.line, status });
+  }
+
+  /** Python's faulthandler lists the frames from the innermost. */
+  private hearOfCrash(text: string): void {
+    if (text.includes('most recent call first')) this.crashing = true;
+    const line = /^ +File "<paper>", line (\d+)/.exec(text)?.[1];
+    if (!this.crashing || line === undefined) return;
+    this.crashing = false;
+    this.line = Number(line);
+  }
+}
