@@ -128,3 +128,15 @@ export const ClaimFields = z.strictObject(
   wanting('a table that starts with a line [[claim]]'),
 );
 export type ClaimFields = z.infer<typeof ClaimFields>;
+
+/** A claim in an audit's manifest is about one run, and about whatever that run prints or writes. */
+export const AuditClaimFields = ClaimFields.extend({
+  statement: ClaimFields.shape.statement.default(''),
+  seeds: z.literal(1, wanting('1 in an audit; leave it out')).default(1),
+  evidence: z.literal('rerun', wanting('"rerun" in an audit; leave it out')).default('rerun'),
+  output: z.preprocess(
+    (typed) => (typeof typed === 'string' ? typed.replaceAll('\\', '/') : typed),
+    path('the name of a block or of a file'),
+  ),
+  key: ClaimFields.shape.key.default(''),
+});

@@ -15,20 +15,25 @@ import {
 const MAX_REASON_LENGTH = 600;
 
 /** Judges a claim by its output file from each seed's run; undefined where a run left none. */
-export function measure(claim: Claim, outputs: readonly (Uint8Array | undefined)[]): Measurement {
+export function measure(
+  claim: Claim,
+  outputs: readonly (Uint8Array | undefined)[],
+  findValue = lookUp,
+): Measurement {
   if (outputs.length !== claim.seeds) {
     return notRun(claim, `It needs ${plural(claim.seeds, 'run')}, and got ${outputs.length}.`);
   }
   const inRun = (index: number) => (claim.seeds > 1 ? `Run ${index + 1} of ${claim.seeds}: ` : '');
   const values: unknown[] = [];
   for (const [index, output] of outputs.entries()) {
-    const found = lookUp(claim, output);
+    const found = findValue(claim, output);
     if ('fault' in found) return notRun(claim, inRun(index) + found.fault);
     values.push(found.value);
   }
 
   const unusable = (index: number, wanted: string) => {
-    const held = `"${claim.key}" in ${claim.output} is ${describeValue(values[index])}`;
+    const place = claim.key ? `"${claim.key}" in ${claim.output}` : claim.output;
+    const held = `${place} is ${describeValue(values[index])}`;
     return judged(claim, 'inconclusive', null, `${inRun(index)}${held}, not ${wanted}.`);
   };
   if (typeof claim.expected === 'boolean') {

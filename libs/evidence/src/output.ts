@@ -8,7 +8,8 @@ const MAX_KEYS_SHOWN = 8;
 /** The value at a claim's key, or a sentence that says what to repair. */
 export type Lookup = { readonly value: unknown } | { readonly fault: string };
 
-export function lookUp({ output, key }: Claim, bytes: Uint8Array | undefined): Lookup {
+export function lookUp(claim: Claim, bytes: Uint8Array | undefined): Lookup {
+  const { output } = claim;
   if (!bytes) return { fault: `reproduce.sh did not write ${output}.` };
   if (bytes.length > MAX_OUTPUT_BYTES) {
     const limit = formatBytes(MAX_OUTPUT_BYTES);
@@ -23,6 +24,10 @@ export function lookUp({ output, key }: Claim, bytes: Uint8Array | undefined): L
     const cause = error instanceof Error ? error.message.replace(/^JSON5: /, '') : '';
     return { fault: `${output} is not valid JSON (${oneLine(cause, 80)}).` };
   }
+  return lookUpIn(document, claim);
+}
+
+export function lookUpIn(document: unknown, { output, key }: Claim): Lookup {
   if (isTooDeep(document)) {
     return { fault: `${output} is nested deeper than the limit of ${MAX_OUTPUT_LEVELS} levels.` };
   }
@@ -39,7 +44,7 @@ export function lookUp({ output, key }: Claim, bytes: Uint8Array | undefined): L
 }
 
 /** Python writes NaN and Infinity, which only JSON5 reads; the built-in parser is much faster. */
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

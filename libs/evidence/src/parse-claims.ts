@@ -79,12 +79,12 @@ function readToml(bytes: Uint8Array): Record<string, unknown> {
   }
 }
 
-function labelOf(table: unknown, index: number): string {
+export function labelOf(table: unknown, index: number): string {
   const id = typeof table === 'object' && table !== null && 'id' in table ? table.id : undefined;
   return typeof id === 'string' && id.trim() ? `Claim "${oneLine(id, 64)}"` : `Claim ${index + 1}`;
 }
 
-function wordsFor(issue: z.core.$ZodIssue): string[] {
+export function wordsFor(issue: z.core.$ZodIssue): string[] {
   const field = issue.path.filter((part) => typeof part === 'string').join('.');
   if (issue.code !== 'unrecognized_keys') return [`${field || 'it'} ${issue.message}`];
   const known = Object.keys((field ? ToleranceFields : ClaimFields).shape);
