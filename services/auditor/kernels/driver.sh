@@ -2,7 +2,7 @@
 #
 # The lab and a kernel talk in lines, through the pipes LANGUAGE.in and LANGUAGE.out in $paper:
 #   to the driver   start | end
-#   to a kernel     INDEX FIRST_LINE (run the file INDEX.LANGUAGE) | end
+#   to a kernel     INDEX FIRST_LINE (run the file INDEX.LANGUAGE) | where (to Python, out of time) | end
 #   to the lab      ready | at LINE | ok | failed LINE MESSAGE | exit STATUS
 # A LINE of 0 is unknown. The pipes stdout and stderr carry what blocks print, and nothing else.
 paper=/opt/replab/paper

@@ -32,7 +32,8 @@ const ending = (status, line = 0) =>
 
 function fail(error, line = 0) {
   if (error === LEAVING) return;
-  const isOurs = (text) => /^\s+at .*(\/opt\/replab\/kernels\/|node:in[st])/.test(text);
+  const isOurs = (text) =>
+    /^\s+at .*(\/opt\/replab\/kernels\/|node:(in[st]|events|net))/.test(text);
   const shown = inspect(error).split('\n');
   process.stderr.write(`Uncaught ${shown.filter((text) => !isOurs(text)).join('\n')}\n`);
   const message = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
@@ -68,31 +69,22 @@ function awaitRequest() {
   });
 }
 
-/** `import()` as from a file in that folder. */
-function importerIn(folder) {
-  const file = path.join(folder, path.basename(MAIN));
-  const importer = new Module(file);
-  importer._compile('module.exports = (name, options) => import(name, options);', file);
-  return importer.exports;
-}
+// Code that the inspector runs cannot use `import()` itself.
+const importer = new Module(MAIN);
+importer._compile('module.exports = (name, options) => import(name, options);', MAIN);
 
-/** Unlike `require`, `import` pays no heed to NODE_PATH. */
-async function load(request, names = [], line = 0) {
-  const stores = (process.env.NODE_PATH ?? '').split(':').filter(Boolean);
-  let failure;
-  for (const folder of [MAIN, ...stores].map((place) => path.dirname(place))) {
-    try {
-      const loaded = await importerIn(folder)(...request);
-      const absent = names.find((name) => !(name in loaded));
-      if (absent === undefined) return loaded;
-      throw new TypeError(`The module '${request[0]}' does not export '${absent}'.`);
-    } catch (error) {
-      failure = error?.code === 'ERR_MODULE_NOT_FOUND' ? (failure ?? error) : error;
-      if (error?.code !== 'ERR_MODULE_NOT_FOUND') break;
+async function load(request, names, line) {
+  try {
+    const loaded = await importer.exports(...request);
+    const absent = names.find((name) => !(name in loaded));
+    if (absent === undefined) return loaded;
+    throw new TypeError(`The module '${request[0]}' does not export '${absent}'.`);
+  } catch (error) {
+    if (error instanceof Error) {
+      error.stack = `${error.stack.replace(/\n.*<paper>:\d.*/g, '')}\n    at <paper>:${line}`;
     }
+    throw error;
   }
-  if (failure instanceof Error) failure.stack += `\n    at <paper>:${line}`;
-  throw failure;
 }
 
 const main = new Module(MAIN);

@@ -4,9 +4,10 @@ installs() {
   for word; do
     case ${0##*/}:$word in
       python*) return 1 ;;
-      *:-* | uv:pip) ;;
+      *:-* | uv:pip | *conda:env | *mamba:env) ;;
       *:install | npm:i | npm:ci | npm:add | yarn:add | pnpm:add | pnpm:i) return 0 ;;
       uv:add | uv:sync | *conda:update | *mamba:update) return 0 ;;
+      *conda:create | *mamba:create | *conda:*activate | *mamba:*activate) return 0 ;;
       *) return 1 ;;
     esac
   done

@@ -1,7 +1,9 @@
 """Runs Python blocks in one `__main__`. See driver.sh for the protocol."""
 import faulthandler
+import fcntl
 import importlib.machinery
 import os
+import signal
 import sys
 
 import replab_blocks as blocks
@@ -61,9 +63,8 @@ def describe(error):
             return "Python exited with status %d." % error.code
         complain("%s\n" % (error.code,))
         return "SystemExit: %s" % (error.code,)
-    # The lab tells failures apart by these names, which libraries hide behind their own.
-    kinds = [kind for kind in (MemoryError, SyntaxError) if isinstance(error, kind)]
-    name = (kinds or [type(error)])[0].__name__
+    # The lab tells failures apart by their names, and NumPy has its own for this one.
+    name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     try:
         print_traceback(error)
         text = str(error.msg if isinstance(error, SyntaxError) else error)
@@ -96,8 +97,10 @@ def serve():
     kernel = os.getpid()
     requests = os.open(blocks.FOLDER + "python.in", os.O_RDONLY)
     replies = os.open(blocks.FOLDER + "python.out", os.O_WRONLY)
-    # The lab reads the line of a crash from this.
+    # The lab reads from these the line of a crash, and of a block that it speaks to while it runs.
     faulthandler.enable(replies, all_threads=False)
+    faulthandler.register(signal.SIGIO, replies, all_threads=False)
+    fcntl.fcntl(requests, fcntl.F_SETOWN, kernel)
     while True:
         request = os.read(requests, 100).decode().split()
         if len(request) != 2:
@@ -107,10 +110,12 @@ def serve():
             sys.stdin = open(os.devnull)
         importlib.invalidate_caches()
         os.environ["REPLAB_BLOCK"] = request[0]
+        fcntl.fcntl(requests, fcntl.F_SETFL, os.O_ASYNC)
         reply = answer(vars(main), *request)
         flush()
         if os.getpid() != kernel:
             os._exit(0 if reply == "ok" else 1)
+        fcntl.fcntl(requests, fcntl.F_SETFL, 0)
         os.write(replies, reply.encode("utf-8", "backslashreplace") + b"\n")
 
 

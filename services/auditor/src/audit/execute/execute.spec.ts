@@ -52,14 +52,14 @@ inRuntime(
     });
 
     it.each([
-      ['an endless loop', python('while True: pass')],
-      ['an endless flood', shell('yes')],
-      ['a stopped kernel', shell('kill -STOP $$')],
-    ])('%s is ended at its time, and the rest are skipped', async (_, block) => {
+      ['an endless loop', python('import os', 'while True: os.getpid()'), 102],
+      ['an endless flood', shell('yes'), 101],
+      ['a stopped kernel', shell('kill -STOP $$'), 101],
+    ])('%s is ended at its time, and the rest are skipped', async (_, block, line) => {
       const { results, outcomes } = await execute(bench, [block, shell('echo late')], {
-        blockSeconds: 0.5,
+        blockSeconds: 1,
       });
-      expect(outcomes).toEqual(['timeout at 101', 'skipped']);
+      expect(outcomes).toEqual([`timeout at ${line}`, 'skipped']);
       expect(results[0].status).toBe('timeout');
       expect(results[0].problem.remedy).toContain('--block-timeout');
       expect(results[1].stdout_sha256).toBeNull();

@@ -67,6 +67,8 @@ export async function executeBlocks(
         ...{ pieces, piece, stderr: printed.stderr_tail, blockSeconds: request.blockSeconds },
         network: { asked: request.network, lab: place.settings.sandbox.network },
         outOfMemory: result.outOfMemory,
+        // Podman's count is lost when the lab ends a sandbox.
+        killsAreCounted: hasMemoryLimit(place) && result.ended === 'exited',
       });
       const status = ending.how === 'timeout' ? 'timeout' : 'failed';
       results.push({ ...identify(piece), status, ...printed, problem });
@@ -137,6 +139,13 @@ async function runBlock(
     stderr_tail: stderr.tail(),
   };
   return { piece, ending, printed };
+}
+
+function hasMemoryLimit({ sandbox }: Workplace): boolean {
+  // A limit that is not set counts as enforced, and then has no number.
+  return sandbox.limits.some(
+    ({ name, enforced, value }) => name === 'memory' && enforced && /\d/.test(value),
+  );
 }
 
 function identify({ block: { line, cell, language, name } }: Piece) {

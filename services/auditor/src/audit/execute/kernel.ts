@@ -17,8 +17,9 @@ export class Kernel {
   private readonly requests: Outlet;
   private readonly replies: Inlet;
   private state: 'absent' | 'running' | 'ending' = 'absent';
-  private crashing = false;
+  private inStack = false;
   private onEnding: ((ending: Ending) => void) | undefined;
+  private onStack: (() => void) | undefined;
 
   constructor(
     folder: string,
@@ -41,6 +42,12 @@ export class Kernel {
     return new Promise((ended) => (this.onEnding = ended));
   }
 
+  /** Has a busy Python kernel bring `line` up to date. It may never answer. */
+  askWhere(): Promise<void> {
+    this.requests.say('where');
+    return new Promise((told) => (this.onStack = told));
+  }
+
   /** Lets it exit as a script does, which writes out the files and plots that are still open. */
   end(): void {
     this.state = 'ending';
@@ -60,21 +67,26 @@ export class Kernel {
     else if (word === 'ok') this.onEnding?.({ how: 'ok' });
     else if (word === 'failed') this.onEnding?.({ how: 'failed', line: number, message });
     else if (word === 'exit') this.exited(number);
-    else this.hearOfCrash(reply);
+    else this.hearOfStack(reply);
   }
 
   private exited(status: number): void {
-    if (this.state === 'ending') return this.end();
+    if (this.state === 'ending') {
+      // That was the kernel, and this is for its driver.
+      this.end();
+      return;
+    }
     this.state = 'absent';
     this.onEnding?.(status === 0 ? { how: 'ok' } : { how: 'died', line: this.line, status });
   }
 
   /** Python's faulthandler lists the frames from the innermost. */
-  private hearOfCrash(text: string): void {
-    if (text.includes('most recent call first')) this.crashing = true;
+  private hearOfStack(text: string): void {
+    if (text.includes('most recent call first')) this.inStack = true;
     const line = /^ +File "<paper>", line (\d+)/.exec(text)?.[1];
-    if (!this.crashing || line === undefined) return;
-    this.crashing = false;
+    if (!this.inStack || line === undefined) return;
+    this.inStack = false;
     this.line = Number(line);
+    this.onStack?.();
   }
 }

@@ -138,7 +138,10 @@ inRuntime(
           [javascript('', 'throw "text"'), 'runtime-error at 1302'],
           [javascript('console.log(four, require.main === module)'), '4 true\n'],
         ],
-        { environment, files: { 'beside.mjs': 'export const four = 4;' } },
+        {
+          environment,
+          files: { 'beside.mjs': 'import { two } from "esm"; export const four = 2 * two;' },
+        },
       );
       expect(results[4].problem.remedy).toContain('absent under [npm_packages]');
       expect(results.map((result) => result.stderr_tail).join('')).not.toContain('replab');

@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Language } from '@replab/contracts';
-import type { RunSpec } from '@replab/sandbox';
+import type { Mount, RunSpec } from '@replab/sandbox';
 import type { Environment } from '../workplace.ts';
 import { withoutIPython } from './ipython.ts';
 import { withoutModuleSyntax } from './javascript.ts';
@@ -69,12 +70,25 @@ export async function layOut(
       env: { ...STEADY, ...environment.env, PYTHONPATH: modules },
       mounts: [
         ...environment.mounts,
+        ...packagesForImport(environment),
         { source: ASSETS, target: KERNELS, writable: false },
         // Pipes can be written all the same, but not replaced.
         { source: folder, target: PAPER, writable: false },
       ],
     },
   };
+}
+
+/** `import` ignores NODE_PATH, but from any file it looks in /node_modules. */
+function packagesForImport({ env, mounts }: Environment): Mount[] {
+  const store = env['NODE_PATH']?.split(':')[0] ?? '';
+  const mount = mounts.findLast(({ target }) => `${store}/`.startsWith(`${target}/`));
+  if (!mount) return [];
+  const source = join(mount.source, store.slice(mount.target.length));
+  // An install script may have left a link, which the host would follow out of the environment.
+  const inside = join(realpathSync(mount.source), store.slice(mount.target.length));
+  if (!existsSync(source) || realpathSync(source) !== inside) return [];
+  return [{ source, target: '/node_modules', writable: false }];
 }
 
 function* files(

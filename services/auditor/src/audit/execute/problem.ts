@@ -12,6 +12,8 @@ export interface Circumstances {
   readonly network: { readonly asked: boolean; readonly lab: Settings['sandbox']['network'] };
   /** The memory limit, if some process in the sandbox was killed for passing it. */
   readonly outOfMemory: number | undefined;
+  /** Whether `outOfMemory` can be trusted to tell of every such kill. */
+  readonly killsAreCounted: boolean;
 }
 
 type Failure = Exclude<Ending, { how: 'ok' }>;
@@ -53,7 +55,7 @@ function account(failure: Failure, { piece, stderr, blockSeconds }: Circumstance
   if (syntax && line === 0) {
     return { line: Number(syntax[1]), message: `SyntaxError: ${syntax[2] ?? ''}` };
   }
-  const last = stderr.trimEnd().split('\n').at(-1) ?? '';
+  const last = stderr.split('\n').findLast((text) => !/^(?:\++ |\s*$)/.test(text)) ?? '';
   const reason = last.replace(SHELL_COMPLAINT, '$2').trim().slice(0, 300);
   const lastStatement = piece.first + piece.lines.findLastIndex((text) => !/^\s*(#|$)/.test(text));
   return {
@@ -68,7 +70,7 @@ function death(status: number): string {
 }
 
 function explain(failure: Failure, message: string, circumstances: Circumstances): Problem {
-  const { piece, stderr, outOfMemory } = circumstances;
+  const { piece, stderr, outOfMemory, killsAreCounted } = circumstances;
   if (failure.how === 'timeout') {
     const remedy = 'Have it do less, split it, or allow more time with --block-timeout.';
     return { mode: 'timeout', message, remedy };
@@ -76,6 +78,10 @@ function explain(failure: Failure, message: string, circumstances: Circumstances
   if (outOfMemory && KILLED.test(message)) {
     const passed = `The block passed the limit of ${formatBytes(outOfMemory)} of memory.`;
     return { mode: 'out-of-memory', message: passed, remedy: LESS_MEMORY };
+  }
+  if (!killsAreCounted && KILLED.test(message)) {
+    const likely = 'The block was killed, most likely for want of memory.';
+    return { mode: 'out-of-memory', message: likely, remedy: LESS_MEMORY };
   }
   const cause = recognise(piece.block.language, message, stderr);
   if (cause) return { mode: cause.mode, message, remedy: remedyFor(cause, circumstances) };

@@ -161,6 +161,7 @@ inRuntime(
           'pip install a',
           'python -m pip install a',
           'npm install a',
+          'conda env create -f a.yml; conda activate a',
           'uv pip install a',
           'python -c "import sys; print(sys.executable)"',
         ),

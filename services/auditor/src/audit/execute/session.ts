@@ -10,6 +10,7 @@ import type { Printout } from './printout.ts';
 /** Node's timers fire at once when asked to wait for longer. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const KILLED = 137;
+const WHERE_SECONDS = 0.2;
 
 export type Printouts = Readonly<Record<'stdout' | 'stderr', Printout>>;
 
@@ -91,6 +92,7 @@ export class Session {
     for (const output of this.outputs) output.drain();
     this.printouts = undefined;
     if (ending) return ending;
+    if (piece.block.language === 'python') await within(WHERE_SECONDS, [kernel.askWhere()]);
     this.over = true;
     this.killer.abort();
     return { how: 'timeout', line: kernel.line };

@@ -24,7 +24,7 @@ const NO_NETWORK = anyOf(
 const SYMPTOMS: readonly Symptom[] = [
   ['runtime-error', /^UsageError: .*magic/],
   // JSON.parse throws a SyntaxError too.
-  ['syntax-error', /^SyntaxError\b(?!.*JSON)/],
+  ['syntax-error', /^(?:Syntax|Indentation|Tab)Error\b(?!.*JSON)/],
   ['out-of-memory', /\bMemoryError\b|cannot allocate (?:vector|memory)|Cannot allocate memory/],
   ['out-of-memory', /heap out of memory|buffer allocation failed|CUDA out of memory|bad_alloc/],
   ['missing-package', /No module named '?([\w.]+)/, 'packages'],
