@@ -12,7 +12,7 @@ export const MAX_PACKAGES = 1000;
 const MAX_LENGTH = 300;
 
 /** Installers take a word with one of these endings for a file. */
-const FILE_ENDING = /\.(whl|zip|tgz|tbz|txz|tlz|tar|tar\.\w+|conda|txt|ya?ml)(?![\w.-])/i;
+const FILE_ENDING = /\.(whl|zip|tgz|tbz|txz|tlz|tar|tar\.\w+|conda)(?![\w.-])/i;
 const PYPI_NAME = /^[a-z\d]([\w.-]*[a-z\d])?$/i;
 const PEP_440 =
   /^(\d+!)?\d+(\.\d+)*([-_.]?(a|b|c|rc|alpha|beta|pre|preview)[-_.]?\d*)?(-\d+|[-_.]?(post|rev|r)[-_.]?\d*)?([-_.]?dev[-_.]?\d*)?(\+[a-z\d]+([-_.][a-z\d]+)*)?$/i;

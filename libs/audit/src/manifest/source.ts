@@ -7,7 +7,6 @@ import {
   parseToml,
   Refusal,
 } from '@replab/contracts';
-import { TomlError } from 'smol-toml';
 import { ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 
 export type KeyPath = readonly (string | number)[];
@@ -60,7 +59,7 @@ export class Source {
         throw this.failure(error.lineNumber, message, 'Correct that line.');
       }
       if (!(error instanceof Refusal)) throw error;
-      const line = error.cause instanceof TomlError ? error.cause.line : 1;
+      const line = isTable(error.cause) ? Number(error.cause['line']) : 1;
       throw this.failure(line, error.message, error.remedy);
     }
   }

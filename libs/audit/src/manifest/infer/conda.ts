@@ -54,13 +54,19 @@ function addCondaSpec(found: Findings, spec: string, where: string): void {
   const [, channel, name, operator = '', version = '', build] =
     /^(?:(\S+)::)?(\w[\w.-]*)(?=$|[ <>=!~]) *(==?)?(\S*?)(?:(?<=[\w*])[= ](\S+))?$/.exec(plain) ??
     [];
-  if (name === undefined) return found.leaveOut(where, spec, NOT_FROM_A_REGISTRY);
+  if (name === undefined) {
+    found.leaveOut(where, spec, NOT_FROM_A_REGISTRY);
+    return;
+  }
   if (channel !== undefined) noteChannel(found, channel, where);
   if (build !== undefined)
     found.note(`${where}: build strings were left out, because they hold for one platform only.`);
   const starred = version.replace(/(?<=\d)\*$/, '.*');
   const interpreter = INTERPRETERS.get(name.toLowerCase());
-  if (interpreter) return found.interpreter(interpreter, starred, where);
+  if (interpreter) {
+    found.interpreter(interpreter, starred, where);
+    return;
+  }
   // It is listed only so that the `pip:` section works.
   if (name === 'pip') return;
   // To conda, "=1.26" is any 1.26.x.

@@ -70,8 +70,10 @@ export class Findings {
   /** The first version stands, unless it is a range and a later one is not. */
   interpreter(name: Interpreter, typed: string, where: string): void {
     const version = readInterpreter(name, typed);
-    if (version === undefined)
-      return this.leaveOut(where, `${name} ${typed}`, 'that is not a version');
+    if (version === undefined) {
+      this.leaveOut(where, `${name} ${typed}`, 'that is not a version');
+      return;
+    }
     if (version === '*') return;
     const held = this.runtime[name];
     if (held === undefined || (!isExact(held) && isExact(version))) this.runtime[name] = version;
@@ -94,13 +96,16 @@ export class Findings {
       version === undefined ||
       (table === 'packages' && name === 'python')
     ) {
-      return this.leaveOut(where, typed, "it is not a registry's name and version");
+      this.leaveOut(where, typed, "it is not a registry's name and version");
+      return;
     }
     const pins = this.pins[table];
     const id = table === 'packages' ? pypiName(name) : name;
     const [heldName = name, held = '*'] = pins.get(id) ?? [];
-    if (!pins.has(id) && pins.size >= MAX_PACKAGES)
-      return this.note(`Packages after the first ${MAX_PACKAGES} of a registry were left out.`);
+    if (!pins.has(id) && pins.size >= MAX_PACKAGES) {
+      this.note(`Packages after the first ${MAX_PACKAGES} of a registry were left out.`);
+      return;
+    }
 
     const fullName =
       table === 'packages' ? withExtras(name, [...extrasOf(heldName), ...extrasOf(name)]) : name;

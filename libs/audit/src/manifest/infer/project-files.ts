@@ -53,8 +53,14 @@ function addFromPoetry(found: Findings, name: string, value: unknown, path: stri
   const { version, extras, markers, python, optional } = isTable(value)
     ? value
     : tableOf({ version: value });
-  if (version === undefined) return found.leaveOut(path, name, NOT_FROM_A_REGISTRY);
-  if (optional === true) return found.leaveOut(path, name, 'it is optional');
+  if (version === undefined) {
+    found.leaveOut(path, name, NOT_FROM_A_REGISTRY);
+    return;
+  }
+  if (optional === true) {
+    found.leaveOut(path, name, 'it is optional');
+    return;
+  }
   const pythons = typeof python === 'string' ? python.split(',') : [];
   const conditions = [
     ...(typeof markers === 'string' ? [`(${markers})`] : []),
@@ -90,7 +96,10 @@ export function readVersionFile(found: Findings, path: string): void {
     .find(Boolean);
   if (line === undefined) return;
   const [, r, date] = /^r-(?:([\d.]+)-)?(\d{4}-\d\d-\d\d)$/i.exec(line) ?? [];
-  if (date === undefined) return found.interpreter(/^r-/i.test(line) ? 'r' : 'python', line, path);
+  if (date === undefined) {
+    found.interpreter(/^r-/i.test(line) ? 'r' : 'python', line, path);
+    return;
+  }
   if (r !== undefined) found.interpreter('r', r, path);
   found.leaveOut(path, date, 'packages are not taken from a dated snapshot');
 }

@@ -62,7 +62,7 @@ export function readRCode(found: Findings, source: string, where: string): void 
     for (const name of namesIn(list)) add(name);
   }
   for (const [, name = ''] of code.matchAll(
-    /(?<![\w.])([a-zA-Z][\w.]*):::?(?!install|pkg_install)/g,
+    /(?<![\w.])([a-zA-Z][\w.]*):::?(?!:|install|pkg_install)/g,
   ))
     add(name);
 }

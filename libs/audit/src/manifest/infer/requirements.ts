@@ -16,8 +16,10 @@ export function addRequirement(found: Findings, requirement: string, where: stri
     /^([a-z\d][\w.-]*(?:\s*\[[^\]]*\])?)\s*([<>=!~(;].*|)$/i.exec(
       requirement.trim().slice(0, 1000),
     ) ?? [];
-  if (name !== undefined && version !== undefined)
-    return found.add('packages', name, version, where);
+  if (name !== undefined && version !== undefined) {
+    found.add('packages', name, version, where);
+    return;
+  }
   const isElsewhere = /[/\\@]|^\./.test(requirement);
   found.leaveOut(
     where,
