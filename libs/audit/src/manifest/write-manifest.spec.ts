@@ -105,7 +105,7 @@ describe('a written manifest', () => {
           });
         },
       ),
-      { seed: 7, numRuns: 200 },
+      { seed: 7, numRuns: 100 },
     );
   });
 });

@@ -14,7 +14,12 @@ const INTERPRETERS = new Map<string, Interpreter>([
 
 export function readEnvironment(found: Findings, path: string): void {
   const root = parsed(found, path, () =>
-    parse(found.text(path), { schema: 'failsafe', logLevel: 'error', uniqueKeys: false }),
+    parse(found.text(path), {
+      schema: 'failsafe',
+      logLevel: 'error',
+      prettyErrors: false,
+      uniqueKeys: false,
+    }),
   );
   for (const channel of listOf(root['channels'])) noteChannel(found, textOf(channel), path);
   for (const dependency of listOf(root['dependencies'])) {
