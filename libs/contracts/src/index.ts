@@ -1,3 +1,4 @@
+export * from './audit/events.ts';
 export type * from './audit/manifest.ts';
 export * from './audit/paper.ts';
 export * from './audit/record.ts';

@@ -15,9 +15,10 @@ export type Position = z.infer<typeof Position>;
 const STATE = 'state.';
 const UNFINISHED = 'unfinished.';
 const POSITION = 'position';
+const AUDITS_POSITION = 'audits-position';
 const CLUSTER = 'cluster';
 
-/** The state projector's output, and the watcher's. All of it can be deleted, and comes back. */
+/** The state projector's output, and what other services note. All of it can be deleted, and comes back. */
 export class LiveStates {
   constructor(private readonly bucket: KV) {}
 
@@ -80,12 +81,24 @@ export class LiveStates {
 
   /** Where to start so as to meet every unfinished replication without reading the whole log. */
   async unfinished(): Promise<Position> {
-    const entry = await this.bucket.get(POSITION);
-    const saved = entry?.operation === 'PUT' ? Position.parse(entry.json()) : undefined;
-    const names = [...(saved?.names ?? [])];
+    const { sequence, names } = await this.position(POSITION);
     for await (const key of await this.bucket.keys(`${UNFINISHED}*`)) {
       names.push(key.slice(UNFINISHED.length));
     }
-    return { sequence: saved?.sequence ?? 0, names };
+    return { sequence, names };
+  }
+
+  /** The same for audits. An auditor keeps it, and names those that have a run to come. */
+  openAudits(): Promise<Position> {
+    return this.position(AUDITS_POSITION);
+  }
+
+  async saveOpenAudits(position: Position): Promise<void> {
+    await this.bucket.put(AUDITS_POSITION, JSON.stringify(position));
+  }
+
+  private async position(key: string): Promise<Position> {
+    const entry = await this.bucket.get(key);
+    return entry?.operation === 'PUT' ? Position.parse(entry.json()) : { sequence: 0, names: [] };
   }
 }

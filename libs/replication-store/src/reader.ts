@@ -1,15 +1,7 @@
-import {
-  describeIssues,
-  EVENT_DATA,
-  EVENT_TYPE_PREFIX,
-  Refusal,
-  SCHEMA_VERSION,
-  SIGNED_BY,
-  type EventType,
-  type ReplicationEvent,
-} from '@replab/contracts';
+import { EVENT_DATA, SIGNED_BY, type ReplicationEvent } from '@replab/contracts';
 import type { Bus, Head, StoredEvent } from '@replab/eventlog';
 import { evolve, type Replication } from '@replab/replication';
+import { interpret } from './interpret.ts';
 
 /** One event, with the state on either side of it. */
 export interface Entry {
@@ -45,7 +37,7 @@ export class Reader {
     const history = { kind: 'replication', name: this.name } as const;
     const entries: Entry[] = [];
     for (const stored of await this.bus.log.read(history, this.last?.head)) {
-      const event = await this.interpret(stored);
+      const event = await this.eventOf(stored);
       const before = entries.at(-1)?.after ?? this.last?.state;
       entries.push({ stored, event, before, after: evolve(before, event) });
     }
@@ -54,31 +46,12 @@ export class Reader {
     return entries;
   }
 
-  private async interpret(stored: StoredEvent): Promise<ReplicationEvent> {
+  private async eventOf(stored: StoredEvent): Promise<ReplicationEvent> {
     const { envelope, number } = stored;
-    const type = envelope.type.slice(EVENT_TYPE_PREFIX.length);
-    if (!isKnown(envelope.type, type) || envelope.schemaversion > SCHEMA_VERSION) {
-      throw new Refusal(
-        'newer-format',
-        `Event ${number} of ${this.name} was written by a newer replab.`,
-        'Upgrade replab to go on with this replication.',
-      );
-    }
-    const { data, error } = EVENT_DATA[type].safeParse(envelope.data);
-    if (error) {
-      throw new Refusal(
-        'damaged-log',
-        `Event ${number} of ${this.name} is not a valid ${type}. ${describeIssues(error)}`,
-        "It was not written by replab. Restore the lab's data from a backup.",
-      );
-    }
+    const { type, data } = interpret(stored, this.name, EVENT_DATA);
     const signedBy = SIGNED_BY[type] && (await this.bus.keyring.signerRole(stored));
     const { time, actor } = envelope;
     // The schema of `type` has just parsed `data`, which the compiler cannot follow.
     return { type, data, number, time, actor, signedBy } as ReplicationEvent;
   }
-}
-
-function isKnown(fullType: string, type: string): type is EventType {
-  return fullType.startsWith(EVENT_TYPE_PREFIX) && Object.hasOwn(EVENT_DATA, type);
 }

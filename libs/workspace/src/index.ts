@@ -3,6 +3,7 @@ export { checkout } from './checkout.ts';
 export { commitTree } from './commit-tree.ts';
 export { diffTrees } from './diff.ts';
 export { fromHome } from './from-home.ts';
+export { hashOnly } from './intake.ts';
 export * from './limits.ts';
 export { readUntrusted } from './read-untrusted.ts';
 export { removeFolder } from './remove-folder.ts';

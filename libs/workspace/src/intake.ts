@@ -52,6 +52,11 @@ export function identify(path: string, found: Found): Promise<TreeEntry | undefi
   return read(path, found, hash);
 }
 
+/** Blobs that store nothing new, for a capture that is only after digests. */
+export function hashOnly(blobs: Blobs): Blobs {
+  return { put: hash, get: (digest) => blobs.get(digest), stream: (digest) => blobs.stream(digest) };
+}
+
 async function read(
   path: string,
   found: Found,

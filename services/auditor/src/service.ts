@@ -1,12 +1,31 @@
-import { Module } from '@nestjs/common';
+import { Inject, Module, type OnModuleDestroy } from '@nestjs/common';
+import { explain } from '@replab/contracts';
 import { Worker } from '@replab/host';
 import { ServiceContext, WorkerController, type Service } from '@replab/host/nest';
+import { AuditDesk } from './audit/desk.ts';
 import { auditWorker } from './auditor.ts';
+
+const DESK = Symbol('desk');
+
+/** An auditor that serves one replication takes no papers. */
+function openDesk({ lab, log, only }: ServiceContext): Promise<AuditDesk> | null {
+  const onError = (error: unknown, audit?: string) => log.error({ audit, err: error }, explain(error));
+  return only === undefined ? AuditDesk.open({ lab, onError }) : null;
+}
 
 @Module({
   controllers: [WorkerController],
-  providers: [{ provide: Worker, inject: [ServiceContext], useFactory: auditWorker }],
+  providers: [
+    { provide: Worker, inject: [ServiceContext], useFactory: auditWorker },
+    { provide: DESK, inject: [ServiceContext], useFactory: openDesk },
+  ],
 })
-class AuditorModule {}
+class AuditorModule implements OnModuleDestroy {
+  constructor(@Inject(DESK) private readonly desk: AuditDesk | null) {}
+
+  async onModuleDestroy(): Promise<void> {
+    await this.desk?.close();
+  }
+}
 
 export const service: Service = { name: 'auditor', module: AuditorModule };

@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { approve } from './commands/approve.ts';
+import { audit } from './commands/audit.ts';
+import { audits } from './commands/audits.ts';
 import { budget } from './commands/budget.ts';
 import { cancel } from './commands/cancel.ts';
 import { comment } from './commands/comment.ts';
@@ -26,6 +28,7 @@ import { QUOTE_WORDS } from './options.ts';
 const GROUPS = {
   'Replicate a paper:': [demo, init, run, status, logs],
   'Steer it:': [approve, reject, comment, budget, pause, resume, cancel],
+  "Audit a paper's code:": [audit, audits],
   'Look after the lab:': [doctor, image, list, events, rebuild, up, down, service],
 };
 

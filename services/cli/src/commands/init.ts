@@ -18,6 +18,7 @@ import {
   type JsonOption,
 } from '../options.ts';
 import { settleAndReport } from '../report.ts';
+import { slug } from '../slug.ts';
 import { startReplication } from '../start-replication.ts';
 
 interface Options extends BudgetOptions, JsonOption {
@@ -35,7 +36,6 @@ interface Options extends BudgetOptions, JsonOption {
 
 const MAX_TAGS = 20;
 const MAX_TAG_LENGTH = 64;
-const MADE_UP_NAME_LENGTH = 40;
 
 export function init(program: Command, context: Context): void {
   const command = program
@@ -122,13 +122,6 @@ function checkName(typed: string): string {
 function nameFrom(fileName: string, title: string): string {
   const telling = /^(paper|main|manuscript|article|ms|readme)$/i.test(fileName) ? '' : fileName;
   return slug(telling) || slug(title) || 'replication';
-}
-
-function slug(text: string): string {
-  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  const dashed = plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
-  if (dashed.length <= MADE_UP_NAME_LENGTH) return dashed;
-  return dashed.slice(0, MADE_UP_NAME_LENGTH + 1).replace(/-[^-]*$/, '');
 }
 
 function checkTags(typed: readonly string[]): string[] {

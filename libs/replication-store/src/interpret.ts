@@ -1,0 +1,27 @@
+import { describeIssues, EVENT_TYPE_PREFIX, Refusal, SCHEMA_VERSION } from '@replab/contracts';
+import type { StoredEvent } from '@replab/eventlog';
+import type { z } from 'zod';
+
+/** A stored event's type and data, if it is one of those that `schemas` describe. */
+export function interpret<Type extends string>(
+  { envelope, number }: StoredEvent,
+  name: string,
+  schemas: Record<Type, z.ZodType>,
+): { type: Type; data: unknown } {
+  const type = envelope.type.slice(EVENT_TYPE_PREFIX.length) as Type;
+  const isKnown = envelope.type.startsWith(EVENT_TYPE_PREFIX) && Object.hasOwn(schemas, type);
+  if (!isKnown || envelope.schemaversion > SCHEMA_VERSION) {
+    throw new Refusal(
+      'newer-format',
+      `Event ${number} of ${name} was written by a newer replab.`,
+      'Upgrade replab to go on with it.',
+    );
+  }
+  const { data, error } = schemas[type].safeParse(envelope.data);
+  if (!error) return { type, data };
+  throw new Refusal(
+    'damaged-log',
+    `Event ${number} of ${name} is not a valid ${type}. ${describeIssues(error)}`,
+    "It was not written by replab. Restore the lab's data from a backup.",
+  );
+}

@@ -1,0 +1,185 @@
+import { setTimeout } from 'node:timers/promises';
+import { manifestPathFor, type AuditRequest, type Findings } from '@replab/audit';
+import { ingestPaper } from '@replab/audit/ingest';
+import { filesToRead, inferManifest, judgeClaim, parseManifest, writeManifest } from '@replab/audit/manifest';
+import {
+  AuditFailure,
+  explain,
+  oneLine,
+  Refusal,
+  type AuditRecord,
+  type Blobs,
+  type Block,
+  type Installed,
+  type Manifest,
+  type Tree,
+  type UsedDataset,
+} from '@replab/contracts';
+import { getTree, readFile } from '@replab/workspace';
+import { localDatasets } from './local-datasets.ts';
+import { fetchDatasets } from './resolve/datasets.ts';
+import { buildEnvironment } from './resolve/environment.ts';
+import { runPaper, steadyOutputs, type Setting } from './trial.ts';
+import type { Workplace } from './workplace.ts';
+
+type Stage = 'ingest' | 'resolve' | 'execute';
+
+const SECOND_PASS_AFTER_MS = 2_000;
+/** Of the paper, its manifest, and each file that a manifest is inferred from. Their readers have lower limits. */
+const MAX_READ_BYTES = 256 * 1024 ** 2;
+const SKIPPED = { status: 'skipped', seconds: 0 } as const;
+
+/** One run of an audit through its stages. Wherever it has to stop, it holds what was found until then. */
+export class Examination {
+  about: Pick<AuditRecord, 'title' | 'tags'> = { title: null, tags: [] };
+  manifestKind: AuditRecord['manifest'] = 'inferred';
+  readonly stages: Omit<AuditRecord['stages'], 'report'> = { ingest: SKIPPED, resolve: SKIPPED, execute: SKIPPED };
+  findings: Findings = { obstacle: undefined, blocks: [], outputs: [], claims: [], claimed: new Map() };
+  installed: Installed[] = [];
+  datasets: UsedDataset[] = [];
+  readonly notes: string[];
+  /** The text of a manifest for the author, if one was asked for. */
+  proposal: string | undefined;
+
+  constructor(
+    private readonly place: Workplace,
+    private readonly blobs: Blobs,
+    private readonly request: AuditRequest,
+    private readonly options: { readonly fresh: boolean },
+  ) {
+    this.notes = [...request.notes];
+  }
+
+  async carryOut(): Promise<void> {
+    try {
+      const { tree, blocks } = await this.stage('ingest', () => this.ingest());
+      const setting = await this.stage('resolve', () => this.resolve(tree, blocks));
+      if (setting) await this.stage('execute', () => this.execute(setting));
+    } catch (error) {
+      this.place.signal.throwIfAborted();
+      if (error instanceof AuditFailure) this.findings = { ...this.findings, obstacle: error.problem };
+      else if (error instanceof Refusal) this.giveUp(error.message, error.remedy);
+      else this.giveUp(explain(error));
+    }
+  }
+
+  giveUp(message: string, remedy = 'Run `replab doctor` where the auditor runs.'): void {
+    this.findings = { ...this.findings, obstacle: { mode: 'lab-fault', message: oneLine(message, 1000), remedy } };
+  }
+
+  private async stage<Value>(name: Stage, work: () => Promise<Value>): Promise<Value> {
+    const began = performance.now();
+    let status: 'ok' | 'failed' = 'failed';
+    try {
+      const value = await work();
+      if (name !== 'execute' || this.findings.blocks.every((block) => block.status === 'ok')) status = 'ok';
+      return value;
+    } finally {
+      this.stages[name] = { status, seconds: Math.round(performance.now() - began) / 1000 };
+    }
+  }
+
+  private async ingest() {
+    const { problem, paper } = this.request;
+    if (problem) throw new AuditFailure(problem);
+    const tree = await getTree(this.blobs, this.request.tree);
+    if (manifestPathFor(paper, tree.keys())) this.manifestKind = 'declared';
+    const { title, tags, blocks, notes } = ingestPaper(paper, await this.read(tree, paper, 'unreadable-paper'));
+    this.about = { title, tags: [...tags] };
+    this.notes.push(...notes);
+    const unrun = { status: 'skipped', stdout_sha256: null, stderr_sha256: null, seconds: 0 } as const;
+    const skipped = blocks.map(({ line, cell, language, name }) => {
+      return { line, cell, language, name, ...unrun, stdout_tail: '', stderr_tail: '' };
+    });
+    this.findings = { ...this.findings, blocks: skipped };
+    return { tree, blocks };
+  }
+
+  /** Undefined if there is nothing to run. */
+  private async resolve(tree: Tree, blocks: readonly Block[]): Promise<Setting | undefined> {
+    const { place, blobs, request, options } = this;
+    const manifest = await this.manifestOf(tree, blocks);
+    const outputs = Object.entries(manifest.outputs).map(([name, digest]) => {
+      return { name, expected: `sha256:${digest}`, actual: null, match: false };
+    });
+    this.findings = { ...this.findings, outputs };
+    if (blocks.length === 0) return undefined;
+
+    const local = localDatasets(place, blobs, request, manifest);
+    const data = await this.inTwoPasses(() => fetchDatasets(place, manifest.datasets, local, options));
+    this.datasets = [...data.used];
+    const languages = new Set(blocks.map(({ language }) => language));
+    const environment = await this.inTwoPasses(() => buildEnvironment(place, manifest, languages, options));
+    this.installed = [...environment.installed];
+    const blockSeconds = request.block_seconds ?? place.settings.audit.block_seconds;
+    return { blobs, tree, blocks, manifest, environment, datasets: data.mounts, blockSeconds };
+  }
+
+  private async manifestOf(tree: Tree, blocks: readonly Block[]): Promise<Manifest> {
+    const declared = manifestPathFor(this.request.paper, tree.keys());
+    const paths = [...tree.keys()];
+    const files = new Map<string, Uint8Array | undefined>();
+    for (const path of declared ? [] : filesToRead(paths)) {
+      files.set(path, await this.read(tree, path, 'unreadable-paper').catch(() => undefined));
+    }
+    if (declared) this.manifestKind = 'malformed';
+    const { manifest, notes } = declared
+      ? parseManifest(declared, await this.read(tree, declared, 'malformed-manifest'))
+      : inferManifest(blocks, { paths, read: (path) => files.get(path) });
+    if (declared) this.manifestKind = 'declared';
+    this.notes.push(...notes);
+    return manifest;
+  }
+
+  private async execute(setting: Setting): Promise<void> {
+    const { manifest } = setting;
+    const wantsAll = this.request.write_manifest && !this.options.fresh;
+    const first = await runPaper(this.place, setting, { run: 1, wantsAll });
+    const prefixed = (digest: string | undefined) => (digest ? `sha256:${digest}` : null);
+    const outputs = this.findings.outputs.map(({ name, expected }) => {
+      const actual = prefixed(first.digests.get(name));
+      return { name, expected, actual, match: actual === expected };
+    });
+    const claims = manifest.claims.map((claim) => judgeClaim(claim, first.contents.get(claim.output)));
+    const claimed = new Map(manifest.claims.map(({ id, output }) => [id, output]));
+    this.findings = { obstacle: undefined, blocks: first.results, outputs, claims, claimed };
+
+    const differs = ({ actual, match }: (typeof outputs)[number]) => actual !== null && !match;
+    const hasRun = first.results.every(({ status }) => status === 'ok');
+    const isLate = first.results.some(({ status }) => status === 'timeout');
+    if (wantsAll && !hasRun) this.notes.push('No manifest was written, as not every block ran.');
+    if (isLate || !(outputs.some(differs) || (wantsAll && hasRun))) return;
+
+    this.place.tell('Running it again, to see what differs from run to run');
+    const second = await runPaper(this.place, setting, { run: 2, wantsAll });
+    this.findings = {
+      ...this.findings,
+      outputs: outputs.map((output) =>
+        differs(output) ? { ...output, second: prefixed(second.digests.get(output.name)) } : output,
+      ),
+    };
+    if (!wantsAll || !hasRun) return;
+    const steady = steadyOutputs(first, second);
+    this.notes.push(...steady.notes);
+    const { installed, datasets } = this;
+    this.proposal = writeManifest(manifest, { installed, datasets, outputs: steady.outputs });
+  }
+
+  private async inTwoPasses<Value>(fetch: () => Promise<Value>): Promise<Value> {
+    try {
+      return await fetch();
+    } catch (error) {
+      if (!(error instanceof AuditFailure) || error.problem.mode !== 'fetch-failure') throw error;
+      this.place.tell('A download failed, and gets a second pass');
+      await setTimeout(SECOND_PASS_AFTER_MS, undefined, { signal: this.place.signal });
+      return fetch();
+    }
+  }
+
+  private async read(tree: Tree, file: string, mode: 'unreadable-paper' | 'malformed-manifest') {
+    const bytes = (tree.get(file)?.size ?? 0) > MAX_READ_BYTES ? undefined : await readFile(this.blobs, tree, file);
+    if (bytes) return bytes;
+    const message = `${oneLine(file)} is a link, cannot be read, or is too large.`;
+    throw new AuditFailure({ mode, file, message, remedy: 'Make it a plain, readable file.' });
+  }
+}
