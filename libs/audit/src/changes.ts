@@ -15,7 +15,9 @@ export function changesSince(before: Used, now: Used): Change[] {
       .filter(({ name, from, to }) => !failed || (from && to) || named.has(name.toLowerCase()));
   };
   return [
-    ...between('package', ({ environment }) => environment.installed.map(({ name, version }) => [name, version])),
+    ...between('package', ({ environment }) =>
+      environment.installed.map(({ name, version }) => [name, version]),
+    ),
     ...between('dataset', ({ datasets }) => datasets.map(({ name, sha256 }) => [name, sha256])),
     ...between('image', ({ environment }) => [['image', environment.image]]),
   ];

@@ -2,7 +2,10 @@ import { AuditVerdict, type AuditRecord, type FailureMode } from '@replab/contra
 import normalCdf from '@stdlib/stats-base-dists-normal-cdf';
 
 /** As much of a record as a corpus's figures need. */
-export type Tallied = Pick<AuditRecord, 'verdict' | 'manifest' | 'tags' | 'seconds' | 'failure_mode'>;
+export type Tallied = Pick<
+  AuditRecord,
+  'verdict' | 'manifest' | 'tags' | 'seconds' | 'failure_mode'
+>;
 
 export interface Rate {
   readonly count: number;
@@ -19,7 +22,9 @@ const Z_95 = 1.959963984540054;
 
 export function summarize(papers: readonly Tallied[]) {
   // Neither of these says anything of whether a paper's code reproduces.
-  const judged = papers.filter(({ verdict }) => verdict !== 'inconclusive' && verdict !== 'no-code');
+  const judged = papers.filter(
+    ({ verdict }) => verdict !== 'inconclusive' && verdict !== 'no-code',
+  );
   const fullAmong = (belongs: (paper: Tallied) => boolean) => {
     const group = judged.filter(belongs);
     return wilson(group.filter(({ verdict }) => verdict === 'full').length, group.length);
@@ -33,7 +38,10 @@ export function summarize(papers: readonly Tallied[]) {
     total: papers.length,
     verdicts: AuditVerdict.options.map((verdict) => ({
       verdict,
-      ...wilson(count((paper) => paper.verdict === verdict), papers.length),
+      ...wilson(
+        count((paper) => paper.verdict === verdict),
+        papers.length,
+      ),
     })),
     tags: [...new Set(judged.flatMap(({ tags }) => tags))]
       .sort()
@@ -52,13 +60,20 @@ export function wilson(count: number, of: number): Rate {
   const [rate, z2] = [count / of, Z_95 ** 2];
   const centre = (count + z2 / 2) / (of + z2);
   const half = (Z_95 * Math.sqrt(count * (1 - rate) + z2 / 4)) / (of + z2);
-  return { count, of, rate, low: count === 0 ? 0 : centre - half, high: count === of ? 1 : centre + half };
+  return {
+    count,
+    of,
+    rate,
+    low: count === 0 ? 0 : centre - half,
+    high: count === of ? 1 : centre + half,
+  };
 }
 
 /** The pooled z-test, two-sided. It says nothing if a group is empty, or all papers fared alike. */
 export function twoProportions(a: Rate, b: Rate): { z: number | null; p: number | null } {
   const pooled = (a.count + b.count) / (a.of + b.of);
-  const z = (a.count / a.of - b.count / b.of) / Math.sqrt(pooled * (1 - pooled) * (1 / a.of + 1 / b.of));
+  const z =
+    (a.count / a.of - b.count / b.of) / Math.sqrt(pooled * (1 - pooled) * (1 / a.of + 1 / b.of));
   return Number.isFinite(z) ? { z, p: 2 * normalCdf(-Math.abs(z), 0, 1) } : { z: null, p: null };
 }
 

@@ -19,7 +19,9 @@ export interface AuditRun extends AuditData<'audit.finished'> {
 export interface AuditHistory {
   /** The latest request, until a run has answered it. It stands for any before it. */
   readonly asked: AuditRequest | null;
-  readonly hold: (AuditData<'audit.started'> & { readonly start: number; readonly request: AuditRequest }) | null;
+  readonly hold:
+    | (AuditData<'audit.started'> & { readonly start: number; readonly request: AuditRequest })
+    | null;
   readonly runs: readonly AuditRun[];
   /** How many times in a row the process that ran it has died. */
   readonly losses: number;
@@ -32,7 +34,13 @@ export interface DueRun {
   readonly atMs: number;
 }
 
-export const NO_AUDITS: AuditHistory = { asked: null, hold: null, runs: [], losses: 0, everySeconds: null };
+export const NO_AUDITS: AuditHistory = {
+  asked: null,
+  hold: null,
+  runs: [],
+  losses: 0,
+  everySeconds: null,
+};
 
 /** After the first of a row of inconclusive runs. */
 const RETEST_HOURS = [1, 6, 24, 72, 168];
@@ -49,7 +57,9 @@ export function evolveAudit(history: AuditHistory, event: AuditEvent): AuditHist
       return { ...history, everySeconds: event.data.every_seconds };
     case 'audit.started': {
       const request = event.data.reason === 'request' ? asked : runs.at(-1)?.request;
-      return hold || !request ? history : { ...history, hold: { ...event.data, start: number, request } };
+      return hold || !request
+        ? history
+        : { ...history, hold: { ...event.data, start: number, request } };
     }
     case 'audit.interrupted': {
       const losses = history.losses + Number(event.data.cause === 'lost');
@@ -77,8 +87,11 @@ export function dueRun({ asked, hold, runs, everySeconds }: AuditHistory): DueRu
   const { request, timeMs } = last;
   const isSettled = (run: AuditRun) => run.verdict !== 'inconclusive' || run.request !== request;
   const since = runs[runs.findLastIndex(isSettled) + 1]?.timeMs ?? -Infinity;
-  const retestAt = RETEST_HOURS.map((hours) => since + hours * HOUR_MS).find((at) => at > timeMs) ?? Infinity;
+  const retestAt =
+    RETEST_HOURS.map((hours) => since + hours * HOUR_MS).find((at) => at > timeMs) ?? Infinity;
   const scheduledAt = timeMs + (everySeconds ?? Infinity) * 1000;
   const atMs = Math.min(retestAt, scheduledAt);
-  return atMs === Infinity ? undefined : { request, reason: atMs === retestAt ? 'retest' : 'schedule', atMs };
+  return atMs === Infinity
+    ? undefined
+    : { request, reason: atMs === retestAt ? 'retest' : 'schedule', atMs };
 }

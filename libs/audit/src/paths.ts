@@ -2,7 +2,9 @@
 export function manifestPathFor(paper: string, paths: Iterable<string>): string | undefined {
   const all = [...paths];
   const names = [`${paper.replace(/\.[^.]*$/, '')}.manifest.toml`, 'manifest.toml'];
-  return names.flatMap((name) => all.filter((path) => path.toLowerCase() === name.toLowerCase()))[0];
+  return names.flatMap((name) =>
+    all.filter((path) => path.toLowerCase() === name.toLowerCase()),
+  )[0];
 }
 
 /** The path that a dataset's uri names, if it is no address. */

@@ -1,4 +1,10 @@
-import type { AuditRecord, AuditVerdict, FailureMode, OutputResult, Problem } from '@replab/contracts';
+import type {
+  AuditRecord,
+  AuditVerdict,
+  FailureMode,
+  OutputResult,
+  Problem,
+} from '@replab/contracts';
 
 /** What an audit's stages found. */
 export interface Findings extends Pick<AuditRecord, 'blocks' | 'outputs' | 'claims'> {
@@ -17,19 +23,25 @@ const VERDICT_BY_OBSTACLE: Partial<Record<FailureMode, AuditVerdict>> = {
 /** The verdict, and the one problem that is most to blame for it. */
 export function judgeAudit(findings: Findings): Pick<AuditRecord, 'verdict' | 'problem'> {
   const { obstacle, blocks, outputs, claims, claimed } = findings;
-  if (obstacle) return { verdict: VERDICT_BY_OBSTACLE[obstacle.mode] ?? 'hard-failure', problem: obstacle };
+  if (obstacle)
+    return { verdict: VERDICT_BY_OBSTACLE[obstacle.mode] ?? 'hard-failure', problem: obstacle };
   if (blocks.length === 0) return { verdict: 'no-code', problem: null };
   const late = blocks.find(({ status }) => status === 'timeout');
   if (late) return { verdict: 'hard-failure', problem: late.problem ?? null };
 
-  const lineOf = (name: string | undefined) => blocks.findLast((block) => block.name === name)?.line;
+  const lineOf = (name: string | undefined) =>
+    blocks.findLast((block) => block.name === name)?.line;
   const misses = [
-    ...outputs.filter(({ match }) => !match).map((output) => ({ ...ofOutput(output), line: lineOf(output.name) })),
+    ...outputs
+      .filter(({ match }) => !match)
+      .map((output) => ({ ...ofOutput(output), line: lineOf(output.name) })),
     ...claims
       .filter(({ verdict }) => verdict !== 'replicated')
       .map((claim) => ({ ...ofClaim(claim), line: lineOf(claimed.get(claim.id)) })),
   ];
-  const reproduced = blocks.filter(({ status, line }) => status === 'ok' && !misses.some((miss) => miss.line === line));
+  const reproduced = blocks.filter(
+    ({ status, line }) => status === 'ok' && !misses.some((miss) => miss.line === line),
+  );
   const isFull = reproduced.length === blocks.length && misses.length === 0;
   return {
     verdict: isFull ? 'full' : reproduced.length > 0 ? 'partial' : 'hard-failure',
@@ -54,7 +66,8 @@ function ofOutput({ name, actual, second }: OutputResult): Problem {
     : {
         mode: 'nondeterministic',
         message: `The output "${name}" is not what the manifest declares, and differs from run to run.`,
-        remedy: 'Seed what is random and print no times, or declare a [[claim]] with a tolerance in place of the digest.',
+        remedy:
+          'Seed what is random and print no times, or declare a [[claim]] with a tolerance in place of the digest.',
       };
 }
 
@@ -63,6 +76,8 @@ function ofClaim({ id, verdict, reason }: AuditRecord['claims'][number]): Proble
   return {
     mode: isRefuted ? 'claim-mismatch' : 'output-missing',
     message: `The claim "${id}" ${isRefuted ? 'does not hold' : 'could not be measured'}. ${reason}`,
-    remedy: isRefuted ? 'Correct the paper or its code, so that they agree.' : "Correct the claim's output and key in the manifest.",
+    remedy: isRefuted
+      ? 'Correct the paper or its code, so that they agree.'
+      : "Correct the claim's output and key in the manifest.",
   };
 }

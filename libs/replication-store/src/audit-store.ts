@@ -37,7 +37,9 @@ export class AuditStore {
   }
 
   async record(digest: Digest): Promise<AuditRecord> {
-    return AuditRecord.parse(JSON.parse(new TextDecoder().decode(await this.bus.blobs.get(digest))));
+    return AuditRecord.parse(
+      JSON.parse(new TextDecoder().decode(await this.bus.blobs.get(digest))),
+    );
   }
 
   /** Appends what `decide` gives, and returns the history just after. Undefined if it gave nothing. */
@@ -56,17 +58,29 @@ export class AuditStore {
         data: AUDIT_EVENT_DATA[fact.type].parse(fact.data),
       };
       const signed = fact.type === 'audit.finished' ? signer : undefined;
-      const stored = await this.bus.log.append({ kind: 'audit', name }, position.head, draft, signed);
+      const stored = await this.bus.log.append(
+        { kind: 'audit', name },
+        position.head,
+        draft,
+        signed,
+      );
       if (stored) return (await this.advance(name, position, [stored])).history;
     }
   }
 
   private async position(name: string): Promise<Position> {
-    const known = this.positions.get(name) ?? { head: undefined, history: { ...NO_AUDITS, number: 0 } };
+    const known = this.positions.get(name) ?? {
+      head: undefined,
+      history: { ...NO_AUDITS, number: 0 },
+    };
     return this.advance(name, known, await this.bus.log.read({ kind: 'audit', name }, known.head));
   }
 
-  private async advance(name: string, from: Position, events: readonly StoredEvent[]): Promise<Position> {
+  private async advance(
+    name: string,
+    from: Position,
+    events: readonly StoredEvent[],
+  ): Promise<Position> {
     let position = from;
     for (const stored of events) {
       const { number, digest, sequence, envelope } = stored;

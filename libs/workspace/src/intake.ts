@@ -54,7 +54,11 @@ export function identify(path: string, found: Found): Promise<TreeEntry | undefi
 
 /** Blobs that store nothing new, for a capture that is only after digests. */
 export function hashOnly(blobs: Blobs): Blobs {
-  return { put: hash, get: (digest) => blobs.get(digest), stream: (digest) => blobs.stream(digest) };
+  return {
+    put: hash,
+    get: (digest) => blobs.get(digest),
+    stream: (digest) => blobs.stream(digest),
+  };
 }
 
 async function read(

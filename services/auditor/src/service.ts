@@ -9,7 +9,8 @@ const DESK = Symbol('desk');
 
 /** An auditor that serves one replication takes no papers. */
 function openDesk({ lab, log, only }: ServiceContext): Promise<AuditDesk> | null {
-  const onError = (error: unknown, audit?: string) => log.error({ audit, err: error }, explain(error));
+  const onError = (error: unknown, audit?: string) =>
+    log.error({ audit, err: error }, explain(error));
   return only === undefined ? AuditDesk.open({ lab, onError }) : null;
 }
 

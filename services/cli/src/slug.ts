@@ -7,4 +7,3 @@ export function slug(text: string): string {
   if (dashed.length <= MAX_LENGTH) return dashed;
   return dashed.slice(0, MAX_LENGTH + 1).replace(/-[^-]*$/, '');
 }
-

@@ -37,7 +37,14 @@ export async function conductAudit(
   const failure_mode = problem?.mode ?? null;
   const since = (moment: number) => Math.round(performance.now() - moment) / 1000;
   const record: AuditRecord = {
-    ...{ schema_version: 1, audit: name, paper: request.path, ...exam.about, time, seconds: since(began) },
+    ...{
+      schema_version: 1,
+      audit: name,
+      paper: request.path,
+      ...exam.about,
+      time,
+      seconds: since(began),
+    },
     ...{ verdict, failure_mode, problem, manifest: exam.manifestKind },
     stages: { ...exam.stages, report: { status: 'ok', seconds: since(reported) } },
     ...{ blocks, outputs, claims },
@@ -59,9 +66,17 @@ async function whatChanged(
   const last = runs.findLast(({ verdict }) => verdict !== 'inconclusive');
   if (!last || now.verdict === last.verdict || now.verdict === 'inconclusive') return null;
   const before = await audits.record(last.record);
-  const [old, tree] = [await getTree(bus.blobs, last.request.tree), await getTree(bus.blobs, request.tree)];
+  const [old, tree] = [
+    await getTree(bus.blobs, last.request.tree),
+    await getTree(bus.blobs, request.tree),
+  ];
   const files = changedPaths(old, tree).map((name): Change => {
-    return { kind: 'files', name, from: old.get(name)?.digest ?? null, to: tree.get(name)?.digest ?? null };
+    return {
+      kind: 'files',
+      name,
+      from: old.get(name)?.digest ?? null,
+      to: tree.get(name)?.digest ?? null,
+    };
   });
   const changes = [...changesSince(before, now), ...files.slice(0, MAX_FILES_NAMED)];
   return { verdict: last.verdict, time: before.time, changes };

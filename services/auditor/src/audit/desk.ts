@@ -21,7 +21,10 @@ export interface DeskOptions {
 /** Runs the audits that are due, a few at a time. Any number of desks may share a log. */
 export class AuditDesk {
   private readonly dispatcher: Dispatcher;
-  private readonly running = new Map<string, { start: number; stopper: AbortController; ended: Promise<void> }>();
+  private readonly running = new Map<
+    string,
+    { start: number; stopper: AbortController; ended: Promise<void> }
+  >();
   /** Due, and waiting for room here. */
   private readonly queue = new Set<string>();
   /** With a run under way or to come. */
@@ -49,7 +52,9 @@ export class AuditDesk {
     const desk = new AuditDesk(options, await signingAuthor(lab, 'auditor', 'service:auditor'));
     // The lease comes first: a run that is held by an instance with no lease counts as lost.
     await lab.presence.offer();
-    const start = only ? { sequence: await log.lastSequence(), names: only } : await liveStates.openAudits();
+    const start = only
+      ? { sequence: await log.lastSequence(), names: only }
+      : await liveStates.openAudits();
     desk.sequence = start.sequence;
     for (const name of start.names) desk.dispatcher.wake(name);
     desk.subscription = await log.follow({ kind: 'audit' }, start.sequence, (name, sequence) => {
@@ -79,14 +84,22 @@ export class AuditDesk {
       return undefined;
     }
     if (hold) {
-      if (hold.instance !== INSTANCE && (await lab.presence.isAlive(hold.instance))) return WATCH_HOLDER_MS;
-      await this.end(name, { type: 'audit.interrupted', data: { start: hold.start, cause: 'lost' } });
+      if (hold.instance !== INSTANCE && (await lab.presence.isAlive(hold.instance)))
+        return WATCH_HOLDER_MS;
+      await this.end(name, {
+        type: 'audit.interrupted',
+        data: { start: hold.start, cause: 'lost' },
+      });
       return undefined;
     }
     if (!due || (only && due.reason !== 'request')) return undefined;
     if (due.atMs > Date.now()) return Math.min(due.atMs - Date.now(), LONGEST_WAIT_MS);
     if (this.room === 0) this.queue.add(name);
-    else await this.claim(name, history, { type: 'audit.started', data: { instance: INSTANCE, reason: due.reason } });
+    else
+      await this.claim(name, history, {
+        type: 'audit.started',
+        data: { instance: INSTANCE, reason: due.reason },
+      });
     return undefined;
   }
 
@@ -117,7 +130,8 @@ export class AuditDesk {
       const data = await conductAudit(this.options.lab, name, history, signal);
       await this.end(name, { type: 'audit.finished', data: { ...data, start } });
     } catch (error) {
-      if (!signal.aborted) throw new Error(`The audit could not be recorded: ${explain(error)}`, { cause: error });
+      if (!signal.aborted)
+        throw new Error(`The audit could not be recorded: ${explain(error)}`, { cause: error });
       await this.end(name, { type: 'audit.interrupted', data: { start, cause: 'stopped' } });
     }
   }

@@ -1,7 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
 import { manifestPathFor, type AuditRequest, type Findings } from '@replab/audit';
 import { ingestPaper } from '@replab/audit/ingest';
-import { filesToRead, inferManifest, judgeClaim, parseManifest, writeManifest } from '@replab/audit/manifest';
+import {
+  filesToRead,
+  inferManifest,
+  judgeClaim,
+  parseManifest,
+  writeManifest,
+} from '@replab/audit/manifest';
 import {
   AuditFailure,
   explain,
@@ -33,8 +39,18 @@ const SKIPPED = { status: 'skipped', seconds: 0 } as const;
 export class Examination {
   about: Pick<AuditRecord, 'title' | 'tags'> = { title: null, tags: [] };
   manifestKind: AuditRecord['manifest'] = 'inferred';
-  readonly stages: Omit<AuditRecord['stages'], 'report'> = { ingest: SKIPPED, resolve: SKIPPED, execute: SKIPPED };
-  findings: Findings = { obstacle: undefined, blocks: [], outputs: [], claims: [], claimed: new Map() };
+  readonly stages: Omit<AuditRecord['stages'], 'report'> = {
+    ingest: SKIPPED,
+    resolve: SKIPPED,
+    execute: SKIPPED,
+  };
+  findings: Findings = {
+    obstacle: undefined,
+    blocks: [],
+    outputs: [],
+    claims: [],
+    claimed: new Map(),
+  };
   installed: Installed[] = [];
   datasets: UsedDataset[] = [];
   readonly notes: string[];
@@ -57,14 +73,18 @@ export class Examination {
       if (setting) await this.stage('execute', () => this.execute(setting));
     } catch (error) {
       this.place.signal.throwIfAborted();
-      if (error instanceof AuditFailure) this.findings = { ...this.findings, obstacle: error.problem };
+      if (error instanceof AuditFailure)
+        this.findings = { ...this.findings, obstacle: error.problem };
       else if (error instanceof Refusal) this.giveUp(error.message, error.remedy);
       else this.giveUp(explain(error));
     }
   }
 
   giveUp(message: string, remedy = 'Run `replab doctor` where the auditor runs.'): void {
-    this.findings = { ...this.findings, obstacle: { mode: 'lab-fault', message: oneLine(message, 1000), remedy } };
+    this.findings = {
+      ...this.findings,
+      obstacle: { mode: 'lab-fault', message: oneLine(message, 1000), remedy },
+    };
   }
 
   private async stage<Value>(name: Stage, work: () => Promise<Value>): Promise<Value> {
@@ -72,7 +92,8 @@ export class Examination {
     let status: 'ok' | 'failed' = 'failed';
     try {
       const value = await work();
-      if (name !== 'execute' || this.findings.blocks.every((block) => block.status === 'ok')) status = 'ok';
+      if (name !== 'execute' || this.findings.blocks.every((block) => block.status === 'ok'))
+        status = 'ok';
       return value;
     } finally {
       this.stages[name] = { status, seconds: Math.round(performance.now() - began) / 1000 };
@@ -84,10 +105,18 @@ export class Examination {
     if (problem) throw new AuditFailure(problem);
     const tree = await getTree(this.blobs, this.request.tree);
     if (manifestPathFor(paper, tree.keys())) this.manifestKind = 'declared';
-    const { title, tags, blocks, notes } = ingestPaper(paper, await this.read(tree, paper, 'unreadable-paper'));
+    const { title, tags, blocks, notes } = ingestPaper(
+      paper,
+      await this.read(tree, paper, 'unreadable-paper'),
+    );
     this.about = { title, tags: [...tags] };
     this.notes.push(...notes);
-    const unrun = { status: 'skipped', stdout_sha256: null, stderr_sha256: null, seconds: 0 } as const;
+    const unrun = {
+      status: 'skipped',
+      stdout_sha256: null,
+      stderr_sha256: null,
+      seconds: 0,
+    } as const;
     const skipped = blocks.map(({ line, cell, language, name }) => {
       return { line, cell, language, name, ...unrun, stdout_tail: '', stderr_tail: '' };
     });
@@ -106,10 +135,14 @@ export class Examination {
     if (blocks.length === 0) return undefined;
 
     const local = localDatasets(place, blobs, request, manifest);
-    const data = await this.inTwoPasses(() => fetchDatasets(place, manifest.datasets, local, options));
+    const data = await this.inTwoPasses(() =>
+      fetchDatasets(place, manifest.datasets, local, options),
+    );
     this.datasets = [...data.used];
     const languages = new Set(blocks.map(({ language }) => language));
-    const environment = await this.inTwoPasses(() => buildEnvironment(place, manifest, languages, options));
+    const environment = await this.inTwoPasses(() =>
+      buildEnvironment(place, manifest, languages, options),
+    );
     this.installed = [...environment.installed];
     const blockSeconds = request.block_seconds ?? place.settings.audit.block_seconds;
     return { blobs, tree, blocks, manifest, environment, datasets: data.mounts, blockSeconds };
@@ -140,7 +173,9 @@ export class Examination {
       const actual = prefixed(first.digests.get(name));
       return { name, expected, actual, match: actual === expected };
     });
-    const claims = manifest.claims.map((claim) => judgeClaim(claim, first.contents.get(claim.output)));
+    const claims = manifest.claims.map((claim) =>
+      judgeClaim(claim, first.contents.get(claim.output)),
+    );
     const claimed = new Map(manifest.claims.map(({ id, output }) => [id, output]));
     this.findings = { obstacle: undefined, blocks: first.results, outputs, claims, claimed };
 
@@ -177,7 +212,10 @@ export class Examination {
   }
 
   private async read(tree: Tree, file: string, mode: 'unreadable-paper' | 'malformed-manifest') {
-    const bytes = (tree.get(file)?.size ?? 0) > MAX_READ_BYTES ? undefined : await readFile(this.blobs, tree, file);
+    const bytes =
+      (tree.get(file)?.size ?? 0) > MAX_READ_BYTES
+        ? undefined
+        : await readFile(this.blobs, tree, file);
     if (bytes) return bytes;
     const message = `${oneLine(file)} is a link, cannot be read, or is too large.`;
     throw new AuditFailure({ mode, file, message, remedy: 'Make it a plain, readable file.' });

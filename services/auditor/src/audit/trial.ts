@@ -48,11 +48,14 @@ export async function runPaper(
 ): Promise<Trial> {
   const folder = join(place.folder, `run-${run}`);
   const workspace = join(folder, 'workspace');
-  const isFile = (name: string) => isTreePath(name) && !setting.blocks.some((block) => block.name === name);
+  const isFile = (name: string) =>
+    isTreePath(name) && !setting.blocks.some((block) => block.name === name);
   const declared = Object.keys(manifest.outputs).filter(isFile);
   const claimed = manifest.claims.map(({ output }) => output).filter(isFile);
   // The author's own copy of a result must not pass for this run's.
-  const base = new Map([...tree].filter(([path]) => !declared.includes(path) && !claimed.includes(path)));
+  const base = new Map(
+    [...tree].filter(([path]) => !declared.includes(path) && !claimed.includes(path)),
+  );
   await checkout(blobs, base, workspace);
   for (const path of [...declared, ...claimed].filter((name) => tree.has(name))) {
     await mkdir(join(workspace, path, '..'), { recursive: true });
@@ -77,7 +80,10 @@ export async function runPaper(
 
 /** Of the files at those places that are new or changed. None of them is stored. */
 async function digestsOf(blobs: Blobs, workspace: string, base: Tree, only: readonly string[]) {
-  const captured = only.length > 0 ? await capture(hashOnly(blobs), workspace, { base, only }).catch(ifTooLarge) : undefined;
+  const captured =
+    only.length > 0
+      ? await capture(hashOnly(blobs), workspace, { base, only }).catch(ifTooLarge)
+      : undefined;
   const digests = new Map<string, Digest>();
   for (const path of changedPaths(base, captured?.tree ?? base)) {
     const entry = captured?.tree.get(path);
@@ -96,11 +102,16 @@ export function steadyOutputs(first: Trial, second: Trial) {
   const all = [...first.digests].reverse();
   const steady = all.filter(([name, digest]) => second.digests.get(name) === digest);
   const varying = all.filter((output) => !steady.includes(output)).map(([name]) => name);
-  const unnamed = first.results.filter(({ name, stdout_tail }) => name === null && stdout_tail).length;
+  const unnamed = first.results.filter(
+    ({ name, stdout_tail }) => name === null && stdout_tail,
+  ).length;
   const notes = [
-    varying.length > 0 && `These differ from run to run, so the manifest has no digest of them: ${oneLine(varying.join(', '), 400)}.`,
-    steady.length > MAX_OUTPUTS_PROPOSED && `The manifest declares only ${MAX_OUTPUTS_PROPOSED} outputs.`,
-    unnamed > 0 && `The manifest has no digest of ${plural(unnamed, 'block')} without a name. Put repro:NAME after a fence's language.`,
+    varying.length > 0 &&
+      `These differ from run to run, so the manifest has no digest of them: ${oneLine(varying.join(', '), 400)}.`,
+    steady.length > MAX_OUTPUTS_PROPOSED &&
+      `The manifest declares only ${MAX_OUTPUTS_PROPOSED} outputs.`,
+    unnamed > 0 &&
+      `The manifest has no digest of ${plural(unnamed, 'block')} without a name. Put repro:NAME after a fence's language.`,
   ];
   return {
     outputs: Object.fromEntries(steady.slice(0, MAX_OUTPUTS_PROPOSED).reverse()),

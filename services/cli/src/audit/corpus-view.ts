@@ -16,36 +16,54 @@ export function corpusView(out: Output, summary: CorpusSummary, papers: readonly
     out.style('dim', rate === null ? '' : `${percent(low)} to ${percent(high)}`),
   ];
   const section = (title: string, rows: string[][], ...after: string[]) =>
-    rows.length > 0 ? [[out.style('bold', title), ...out.table(rows, '  '), ...after].join('\n')] : [];
-  const more = (count: number) => (count > 0 ? [out.style('dim', `  and ${count} more, in --json and the CSV files`)] : []);
+    rows.length > 0
+      ? [[out.style('bold', title), ...out.table(rows, '  '), ...after].join('\n')]
+      : [];
+  const more = (count: number) =>
+    count > 0 ? [out.style('dim', `  and ${count} more, in --json and the CSV files`)] : [];
   const failed = papers.filter(({ problem }) => problem);
   const { z, p } = manifests;
   return [
     ...section(
       'Not reproduced',
-      failed.slice(0, SHOWN.papers).map((one) => [
-        out.style(VERDICT_STYLES[one.verdict], one.verdict),
-        `${placeOf(one, one.problem ?? {})}: ${oneLine(one.problem?.message ?? '', 160)}`,
-      ]),
+      failed
+        .slice(0, SHOWN.papers)
+        .map((one) => [
+          out.style(VERDICT_STYLES[one.verdict], one.verdict),
+          `${placeOf(one, one.problem ?? {})}: ${oneLine(one.problem?.message ?? '', 160)}`,
+        ]),
       ...more(failed.length - SHOWN.papers),
     ),
     ...section(
       `Verdicts of ${plural(total, 'paper')}, with 95% intervals`,
-      verdicts.map((rate) => [out.style(VERDICT_STYLES[rate.verdict], rate.verdict), ...cells(rate)]),
+      verdicts.map((rate) => [
+        out.style(VERDICT_STYLES[rate.verdict], rate.verdict),
+        ...cells(rate),
+      ]),
     ),
     ...section(
       'Fully reproduced, by tag',
-      tags.toSorted((a, b) => b.of - a.of).slice(0, SHOWN.tags).map((rate) => [oneLine(rate.tag, 40), ...cells(rate)]),
+      tags
+        .toSorted((a, b) => b.of - a.of)
+        .slice(0, SHOWN.tags)
+        .map((rate) => [oneLine(rate.tag, 40), ...cells(rate)]),
       ...more(tags.length - SHOWN.tags),
     ),
     ...section(
       'Fully reproduced, by manifest',
       (['declared', 'inferred'] as const).map((kind) => [kind, ...cells(manifests[kind])]),
-      ...(z === null || p === null ? [] : [`  z = ${z.toFixed(2)}, ${p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`}`]),
+      ...(z === null || p === null
+        ? []
+        : [`  z = ${z.toFixed(2)}, ${p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`}`]),
     ),
-    ...section('Failure modes', failure_modes.map(({ mode, count }) => [mode, String(count)])),
+    ...section(
+      'Failure modes',
+      failure_modes.map(({ mode, count }) => [mode, String(count)]),
+    ),
     ...(seconds.median === null || seconds.p95 === null
       ? []
-      : [`A paper took ${duration(seconds.median)} at the median, and ${duration(seconds.p95)} at the 95th percentile.`]),
+      : [
+          `A paper took ${duration(seconds.median)} at the median, and ${duration(seconds.p95)} at the 95th percentile.`,
+        ]),
   ].join('\n\n');
 }

@@ -20,7 +20,9 @@ export function badge(verdicts: readonly AuditVerdict[]): string {
   const full = verdicts.filter((verdict) => verdict === 'full').length;
   const overall = full === verdicts.length ? 'full' : full > 0 ? 'partial' : 'hard-failure';
   const [message, color] =
-    verdicts.length === 1 ? [first, COLOURS[first]] : [`${full} of ${verdicts.length} full`, COLOURS[overall]];
+    verdicts.length === 1
+      ? [first, COLOURS[first]]
+      : [`${full} of ${verdicts.length} full`, COLOURS[overall]];
   return makeBadge({ label: 'reproducibility', message, color });
 }
 
@@ -31,27 +33,75 @@ function csv(rows: readonly (readonly unknown[])[]): string {
 
 export async function* papersCsv(records: AsyncIterable<AuditRecord>): AsyncGenerator<string> {
   yield 'paper,verdict,failure_mode,manifest,title,tags,blocks,blocks_ok,seconds,line,message\n';
-  for await (const { paper, verdict, failure_mode, manifest, title, tags, blocks, seconds, problem } of records) {
+  for await (const {
+    paper,
+    verdict,
+    failure_mode,
+    manifest,
+    title,
+    tags,
+    blocks,
+    seconds,
+    problem,
+  } of records) {
     const ok = blocks.filter(({ status }) => status === 'ok').length;
     const about = [paper, verdict, failure_mode, manifest, title, tags.join(';')];
     yield csv([[...about, blocks.length, ok, seconds, problem?.line, problem?.message]]);
   }
 }
 
-export function summaryCsv({ verdicts, tags, manifests, seconds, failure_modes, total }: CorpusSummary): string {
-  const rated = (measure: string, group: string, { count, of, rate, low, high }: Rate) => [measure, group, count, of, rate, low, high];
-  const figure = (measure: string, group: string, value: number | null) => [measure, group, null, null, value, null, null];
+export function summaryCsv({
+  verdicts,
+  tags,
+  manifests,
+  seconds,
+  failure_modes,
+  total,
+}: CorpusSummary): string {
+  const rated = (measure: string, group: string, { count, of, rate, low, high }: Rate) => [
+    measure,
+    group,
+    count,
+    of,
+    rate,
+    low,
+    high,
+  ];
+  const figure = (measure: string, group: string, value: number | null) => [
+    measure,
+    group,
+    null,
+    null,
+    value,
+    null,
+    null,
+  ];
   const rows = [
     ['measure', 'group', 'count', 'of', 'value', 'low', 'high'],
     ...verdicts.map((rate) => rated('verdict', rate.verdict, rate)),
     ...tags.map((rate) => rated('full_by_tag', rate.tag, rate)),
-    ...(['declared', 'inferred'] as const).map((kind) => rated('full_by_manifest', kind, manifests[kind])),
+    ...(['declared', 'inferred'] as const).map((kind) =>
+      rated('full_by_manifest', kind, manifests[kind]),
+    ),
     ...(['z', 'p'] as const).map((name) => figure('manifest_test', name, manifests[name])),
     ...(['median', 'p95'] as const).map((name) => figure('seconds', name, seconds[name])),
-    ...failure_modes.map(({ mode, count }) => ['failure_mode', mode, count, total, count / total, null, null]),
+    ...failure_modes.map(({ mode, count }) => [
+      'failure_mode',
+      mode,
+      count,
+      total,
+      count / total,
+      null,
+      null,
+    ]),
   ];
   // A negative number is no formula, so only the papers' own text is guarded.
-  return rows.map(([measure, group, ...figures]) => `${csv([[measure, group]]).trimEnd()},${stringify([figures])}`).join('');
+  return rows
+    .map(
+      ([measure, group, ...figures]) =>
+        `${csv([[measure, group]]).trimEnd()},${stringify([figures])}`,
+    )
+    .join('');
 }
 
 /** A suite for each paper, with a case for each block, output and claim. */
@@ -65,23 +115,47 @@ interface Case {
   readonly name: string;
   readonly seconds?: number;
   readonly line?: number;
-  readonly result?: readonly ['failure' | 'error' | 'skipped', message: string, text?: string] | undefined;
+  readonly result?:
+    readonly ['failure' | 'error' | 'skipped', message: string, text?: string] | undefined;
 }
 
 function suiteOf(record: AuditRecord): string {
   const { verdict, problem, blocks, outputs, claims, seconds, time } = record;
-  const told = (one: Problem, more = '') => `${placeOf(record, one)}: ${one.message}\n${one.excerpt ?? ''}\n${one.remedy}\n${more}`;
+  const told = (one: Problem, more = '') =>
+    `${placeOf(record, one)}: ${one.message}\n${one.excerpt ?? ''}\n${one.remedy}\n${more}`;
   const hasRun = blocks.some(({ status }) => status !== 'skipped');
   const skipped = ['skipped', 'It was not run.'] as const;
   const cases: Case[] = [
-    ...(hasRun ? [] : [{ name: 'audit', result: problem ? ([verdict === 'inconclusive' ? 'error' : 'failure', problem.message, told(problem)] as const) : (['skipped', 'It has no code.'] as const) }]),
+    ...(hasRun
+      ? []
+      : [
+          {
+            name: 'audit',
+            result: problem
+              ? ([
+                  verdict === 'inconclusive' ? 'error' : 'failure',
+                  problem.message,
+                  told(problem),
+                ] as const)
+              : (['skipped', 'It has no code.'] as const),
+          },
+        ]),
     ...blocks.map(({ line, language, name, status, seconds, problem, stderr_tail }): Case => ({
       ...{ name: `${name ?? language} (line ${line})`, line, seconds },
-      result: problem && status !== 'ok' ? ['failure', problem.message, told(problem, stderr_tail)] : status === 'ok' ? undefined : skipped,
+      result:
+        problem && status !== 'ok'
+          ? ['failure', problem.message, told(problem, stderr_tail)]
+          : status === 'ok'
+            ? undefined
+            : skipped,
     })),
     ...outputs.map(({ name, match, expected, actual }): Case => ({
       name: `output ${name}`,
-      result: match ? undefined : hasRun ? ['failure', `Expected ${expected}, and got ${actual ?? 'none'}.`] : skipped,
+      result: match
+        ? undefined
+        : hasRun
+          ? ['failure', `Expected ${expected}, and got ${actual ?? 'none'}.`]
+          : skipped,
     })),
     ...claims.map(({ id, verdict, reason }): Case => ({
       name: `claim ${id}`,
@@ -96,7 +170,13 @@ function suiteOf(record: AuditRecord): string {
   });
   suite.ele('properties').ele('property', { name: 'verdict', value: verdict });
   for (const { name, seconds = 0, line, result } of cases) {
-    const element = suite.ele('testcase', { classname: file, name, file, line: line?.toString(), time: String(seconds) });
+    const element = suite.ele('testcase', {
+      classname: file,
+      name,
+      file,
+      line: line?.toString(),
+      time: String(seconds),
+    });
     if (result) element.ele(result[0], { message: result[1] }).txt(result[2] ?? '');
   }
   return suite.toString({ prettyPrint: true, offset: 1 });

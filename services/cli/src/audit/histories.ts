@@ -21,21 +21,31 @@ function standing(name: string, history: Audits) {
     time: last ? new Date(last.timeMs).toISOString() : null,
     running: hold !== null,
     every_seconds: everySeconds,
-    next: due ? { reason: due.reason, time: new Date(Math.max(due.atMs, Date.now())).toISOString() } : null,
+    next: due
+      ? { reason: due.reason, time: new Date(Math.max(due.atMs, Date.now())).toISOString() }
+      : null,
   };
 }
 
 function whatNext({ running, next }: ReturnType<typeof standing>): string {
   if (running || !next) return running ? 'running' : '';
-  return next.reason === 'request' ? 'waiting' : `${next.reason === 'retest' ? 'retest' : 'again'} at ${localTime(next.time).slice(0, 16)}`;
+  return next.reason === 'request'
+    ? 'waiting'
+    : `${next.reason === 'retest' ? 'retest' : 'again'} at ${localTime(next.time).slice(0, 16)}`;
 }
 
-export async function listAudits({ out }: Context, lab: Lab, json: boolean | undefined): Promise<void> {
+export async function listAudits(
+  { out }: Context,
+  lab: Lab,
+  json: boolean | undefined,
+): Promise<void> {
   const all = [];
-  for (const name of await lab.audits.names()) all.push(standing(name, await lab.audits.load(name)));
+  for (const name of await lab.audits.names())
+    all.push(standing(name, await lab.audits.load(name)));
   all.sort((a, b) => (a.paper < b.paper ? -1 : 1));
   if (json) return out.json(all);
-  if (all.length === 0) return out.print('No paper has been audited. `replab audit PAPER` does that.');
+  if (all.length === 0)
+    return out.print('No paper has been audited. `replab audit PAPER` does that.');
   const rows = all.map((one) => [
     one.verdict ? out.style(VERDICT_STYLES[one.verdict], one.verdict) : '',
     one.time ? localTime(one.time).slice(0, 16) : '',
@@ -44,19 +54,30 @@ export async function listAudits({ out }: Context, lab: Lab, json: boolean | und
   out.print(...out.table(rows));
 }
 
-export async function showHistory({ out }: Context, lab: Lab, typed: string, json: boolean | undefined) {
+export async function showHistory(
+  { out }: Context,
+  lab: Lab,
+  typed: string,
+  json: boolean | undefined,
+) {
   const [name, history] = await findHistory(lab, typed);
   const now = standing(name, history);
   const runs = [];
-  for (const { record, reason } of history.runs) runs.push({ reason, ...(await lab.audits.record(record)) });
+  for (const { record, reason } of history.runs)
+    runs.push({ reason, ...(await lab.audits.record(record)) });
   if (json) return out.json({ ...now, runs });
   const rows = runs.map(({ time, reason, verdict, problem, changed }) => [
     localTime(time),
     out.style('dim', reason),
     out.style(VERDICT_STYLES[verdict], verdict),
-    [oneLine(problem?.message ?? '', 300), ...(changed?.changes.map(describeChange) ?? [])].filter(Boolean).join('\n'),
+    [oneLine(problem?.message ?? '', 300), ...(changed?.changes.map(describeChange) ?? [])]
+      .filter(Boolean)
+      .join('\n'),
   ]);
-  out.print(`${out.style('bold', shortPath(now.paper))}  ${whatNext(now)}`.trimEnd(), ...out.table(rows, '  '));
+  out.print(
+    `${out.style('bold', shortPath(now.paper))}  ${whatNext(now)}`.trimEnd(),
+    ...out.table(rows, '  '),
+  );
 }
 
 /** The paper may be gone by now. */
@@ -67,5 +88,9 @@ async function findHistory(lab: Lab, typed: string): Promise<[string, Audits]> {
     const history = await lab.audits.load(name);
     if (history.number > 0) return [name, history];
   }
-  throw new Refusal('not-found', `"${oneLine(typed)}" is not a paper that has been audited.`, '`replab audits` lists them.');
+  throw new Refusal(
+    'not-found',
+    `"${oneLine(typed)}" is not a paper that has been audited.`,
+    '`replab audits` lists them.',
+  );
 }

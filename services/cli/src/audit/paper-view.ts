@@ -4,7 +4,12 @@ import { localTime } from '../views/timeline.ts';
 import { describeChange, duration, placeOf, shortPath, VERDICT_STYLES } from './words.ts';
 
 const SHOWN = { blocks: 30, problems: 3, changes: 20, excerptLines: 8 };
-const STATUS_STYLES: Record<string, Style> = { ok: 'green', failed: 'red', timeout: 'red', skipped: 'dim' };
+const STATUS_STYLES: Record<string, Style> = {
+  ok: 'green',
+  failed: 'red',
+  timeout: 'red',
+  skipped: 'dim',
+};
 
 /** One paper's audit, ending on what is wrong and what to do. */
 export function paperView(out: Output, record: AuditRecord): string {
@@ -13,12 +18,23 @@ export function paperView(out: Output, record: AuditRecord): string {
     rows.length > 0 ? [out.style('bold', title), ...out.table(rows, '  ')] : [];
   const mark = (isGood: boolean, word: string) => out.style(isGood ? 'green' : 'red', word);
   const hasRun = blocks.some(({ status }) => status !== 'skipped');
-  const listed = blocks.length > SHOWN.blocks ? blocks.filter(({ problem }) => problem).slice(0, SHOWN.blocks) : blocks;
+  const listed =
+    blocks.length > SHOWN.blocks
+      ? blocks.filter(({ problem }) => problem).slice(0, SHOWN.blocks)
+      : blocks;
   const problems = blocks.flatMap((block) => block.problem ?? []);
-  const others = problems.filter(({ line, message }) => line !== problem?.line || message !== problem?.message);
+  const others = problems.filter(
+    ({ line, message }) => line !== problem?.line || message !== problem?.message,
+  );
   const ran = blocks.filter(({ status }) => status === 'ok').length;
   const paragraphs = [
-    [out.style('bold', shortPath(record.paper)), ...out.table(overview(record).map(([label = '', text = '']) => [out.style('dim', label), text]), '  ')],
+    [
+      out.style('bold', shortPath(record.paper)),
+      ...out.table(
+        overview(record).map(([label = '', text = '']) => [out.style('dim', label), text]),
+        '  ',
+      ),
+    ],
     section(
       'Blocks',
       (hasRun ? listed : []).map(({ line, cell, language, name, status, seconds }) => [
@@ -29,10 +45,25 @@ export function paperView(out: Output, record: AuditRecord): string {
         oneLine(name ?? ''),
       ]),
     ),
-    section('Outputs', (hasRun ? outputs : []).map(({ name, match, actual }) => [mark(match, match ? 'matches' : actual ? 'differs' : 'missing'), oneLine(name)])),
-    section('Claims', claims.map(({ id, verdict, reason }) => [id, mark(verdict === 'replicated', verdict.replace('-', ' ')), oneLine(reason, 400)])),
+    section(
+      'Outputs',
+      (hasRun ? outputs : []).map(({ name, match, actual }) => [
+        mark(match, match ? 'matches' : actual ? 'differs' : 'missing'),
+        oneLine(name),
+      ]),
+    ),
+    section(
+      'Claims',
+      claims.map(({ id, verdict, reason }) => [
+        id,
+        mark(verdict === 'replicated', verdict.replace('-', ' ')),
+        oneLine(reason, 400),
+      ]),
+    ),
     notes.map((note) => out.hang(out.style('yellow', 'Note: '), oneLine(note, 600))),
-    ...[...(problem ? [problem] : []), ...others].slice(0, SHOWN.problems).map((one) => problemLines(out, record, one)),
+    ...[...(problem ? [problem] : []), ...others]
+      .slice(0, SHOWN.problems)
+      .map((one) => problemLines(out, record, one)),
     changed
       ? [
           `The verdict was ${changed.verdict} on ${localTime(changed.time)}. ${changed.changes.length > 0 ? 'Since then:' : 'No package, dataset or file has changed.'}`,
@@ -51,10 +82,18 @@ export function paperView(out: Output, record: AuditRecord): string {
   return paragraphs.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
 }
 
-function overview({ title, manifest, environment: { installed }, datasets }: AuditRecord): string[][] {
+function overview({
+  title,
+  manifest,
+  environment: { installed },
+  datasets,
+}: AuditRecord): string[][] {
   const runtimes = installed.filter(({ from }) => from === 'runtime');
   const packages = installed.length - runtimes.length;
-  const tools = [...runtimes.map(({ name, version }) => `${name} ${version}`), ...(packages ? [plural(packages, 'package')] : [])];
+  const tools = [
+    ...runtimes.map(({ name, version }) => `${name} ${version}`),
+    ...(packages ? [plural(packages, 'package')] : []),
+  ];
   const rows = [
     ['Title', oneLine(title ?? '')],
     ['Manifest', manifest],
@@ -67,7 +106,10 @@ function overview({ title, manifest, environment: { installed }, datasets }: Aud
 function problemLines(out: Output, record: AuditRecord, problem: Problem): string[] {
   const excerpt = problem.excerpt?.trimEnd().split('\n').slice(-SHOWN.excerptLines) ?? [];
   return [
-    out.hang('', `${out.style('bold', placeOf(record, problem))}: ${oneLine(problem.message, 1000)}`),
+    out.hang(
+      '',
+      `${out.style('bold', placeOf(record, problem))}: ${oneLine(problem.message, 1000)}`,
+    ),
     ...excerpt.map((line) => out.style('dim', `  │ ${oneLine(line, 300)}`)),
     out.hang('  ', out.style('cyan', oneLine(problem.remedy, 1000))),
   ];

@@ -27,11 +27,16 @@ export class Progress {
     const { err, paths } = this;
     this.done += Number(answer !== undefined);
     this.full += Number(answer?.run.verdict === 'full');
-    const [count, seconds] = [`${this.done}/${paths.length}`, Math.floor((performance.now() - this.began) / 1000)];
+    const [count, seconds] = [
+      `${this.done}/${paths.length}`,
+      Math.floor((performance.now() - this.began) / 1000),
+    ];
     const filled = Math.floor((BAR_WIDTH * this.done) / paths.length);
     if (paths.length === 1) err.passing(`${seconds} s  ${oneLine(this.activity) || 'Auditing…'}`);
     else if (err.isTerminal) {
-      err.passing(`${'█'.repeat(filled).padEnd(BAR_WIDTH, '░')}  ${count}  ${this.full} full  ${seconds} s`);
+      err.passing(
+        `${'█'.repeat(filled).padEnd(BAR_WIDTH, '░')}  ${count}  ${this.full} full  ${seconds} s`,
+      );
     } else if (answer) err.print(`[${count}] ${answer.run.verdict}  ${shortPath(answer.path)}`);
   }
 

@@ -31,23 +31,43 @@ function destinations({ junit, badge, csv, summaryCsv }: Reporting): string[] {
 export async function checkDestinations(options: Reporting): Promise<void> {
   const files = [...destinations(options), ...(options.json ? ['-'] : [])];
   if (new Set(files).size < files.length) {
-    throw new Refusal('bad-usage', 'Two reports would go to one place.', 'Give each a file of its own.');
+    throw new Refusal(
+      'bad-usage',
+      'Two reports would go to one place.',
+      'Give each a file of its own.',
+    );
   }
   for (const file of files.filter((name) => name !== '-')) {
     const found = await stat(file).catch(() => undefined);
-    const mayWrite = await access(found ? file : dirname(file), constants.W_OK).then(() => true, () => false);
+    const mayWrite = await access(found ? file : dirname(file), constants.W_OK).then(
+      () => true,
+      () => false,
+    );
     if (mayWrite && !found?.isDirectory()) continue;
-    throw new Refusal('bad-input', `${oneLine(file)} cannot be written.`, 'Name a file in a folder that exists, and that you may write to.');
+    throw new Refusal(
+      'bad-input',
+      `${oneLine(file)} cannot be written.`,
+      'Name a file in a folder that exists, and that you may write to.',
+    );
   }
 }
 
-export async function report({ out }: Context, audited: Audited, options: Reporting): Promise<void> {
+export async function report(
+  { out }: Context,
+  audited: Audited,
+  options: Reporting,
+): Promise<void> {
   const { records, count, typed } = audited;
   let only: AuditRecord | undefined;
   const papers: (Tallied & Brief)[] = [];
   for await (const record of records()) {
     const { paper, verdict, manifest, tags, seconds, failure_mode } = record;
-    const problem = record.problem && { ...record.problem, message: clip(record.problem.message, 200), excerpt: '', remedy: '' };
+    const problem = record.problem && {
+      ...record.problem,
+      message: clip(record.problem.message, 200),
+      excerpt: '',
+      remedy: '',
+    };
     papers.push({ paper, verdict, manifest, tags, seconds, failure_mode, problem });
     if (count === 1) only = record;
   }
@@ -66,10 +86,14 @@ export async function report({ out }: Context, audited: Audited, options: Report
     await save(options.badge, [formats.badge(papers.map(({ verdict }) => verdict))]);
   }
   if (files.includes('-')) return;
-  if (!options.json) return out.print(only ? paperView(out, only) : corpusView(out, await summarize(), papers));
+  if (!options.json)
+    return out.print(only ? paperView(out, only) : corpusView(out, await summarize(), papers));
 
-  const isOneFile = typed.length === 1 && (await stat(typed[0] ?? '').catch(() => undefined))?.isDirectory() !== true;
-  if (only) return out.json(isOneFile ? only : { ...only, summary: await summarize(), papers: [only] });
+  const isOneFile =
+    typed.length === 1 &&
+    (await stat(typed[0] ?? '').catch(() => undefined))?.isDirectory() !== true;
+  if (only)
+    return out.json(isOneFile ? only : { ...only, summary: await summarize(), papers: [only] });
   out.print(`{"summary": ${JSON.stringify(await summarize(), null, 2)}, "papers": [`);
   let left = count;
   for await (const record of records()) out.print(JSON.stringify(record) + (--left > 0 ? ',' : ''));

@@ -32,11 +32,18 @@ export function auditName(path: string): string {
 }
 
 /** Asks for each paper's audit. If the same command was cut short, what it had asked for stands. */
-export async function* requestAudits(lab: Lab, paths: readonly string[], asking: Asking): AsyncGenerator<Ticket> {
+export async function* requestAudits(
+  lab: Lab,
+  paths: readonly string[],
+  asking: Asking,
+): AsyncGenerator<Ticket> {
   const { blockTimeout: block_seconds, writeManifest: write_manifest = false, every } = asking;
   const author = { actor: localHuman() };
-  const command = digestOf(encodeText(JSON.stringify([paths, block_seconds, write_manifest]))).slice(0, 16);
-  const id = (await unfinishedBatch(lab, paths, command)) ?? `${command}-${randomUUID().slice(0, 8)}`;
+  const command = digestOf(
+    encodeText(JSON.stringify([paths, block_seconds, write_manifest])),
+  ).slice(0, 16);
+  const id =
+    (await unfinishedBatch(lab, paths, command)) ?? `${command}-${randomUUID().slice(0, 8)}`;
   const snapshots = new Snapshots(lab);
 
   for (const path of paths) {
@@ -44,11 +51,24 @@ export async function* requestAudits(lab: Lab, paths: readonly string[], asking:
     const history = await lab.audits.load(name);
     const last = lastRequest(history);
     const snapshot = await snapshots.of(path, last?.tree);
-    const isResumed = last?.batch === id && last.tree === snapshot.tree && last.outside === snapshot.outside;
-    const data = { ...snapshot, path, paper: basename(path), block_seconds, write_manifest, batch: id };
-    const request = isResumed ? last : await lab.audits.change(name, author, () => ({ type: 'audit.requested', data }));
+    const isResumed =
+      last?.batch === id && last.tree === snapshot.tree && last.outside === snapshot.outside;
+    const data = {
+      ...snapshot,
+      path,
+      paper: basename(path),
+      block_seconds,
+      write_manifest,
+      batch: id,
+    };
+    const request = isResumed
+      ? last
+      : await lab.audits.change(name, author, () => ({ type: 'audit.requested', data }));
     if (every !== undefined && every !== history.everySeconds) {
-      await lab.audits.change(name, author, () => ({ type: 'audit.scheduled', data: { every_seconds: every } }));
+      await lab.audits.change(name, author, () => ({
+        type: 'audit.scheduled',
+        data: { every_seconds: every },
+      }));
     }
     yield { name, path, request: request?.number ?? 0, isResumed: isResumed && !history.asked };
   }

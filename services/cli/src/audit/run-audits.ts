@@ -21,22 +21,32 @@ export async function runAudits(context: Context, typed: readonly string[], opti
     const answers = new Map<string, Answer>();
     const progress = new Progress(context.err, paths);
     const [only] = paths;
-    if (only && paths.length === 1) lab.bus.activity.listen(auditName(only), (line) => progress.hear(line));
+    if (only && paths.length === 1)
+      lab.bus.activity.listen(auditName(only), (line) => progress.hear(line));
     const signal = await untilStopped(lab, async (stopped) => {
-      for await (const answer of awaitRuns(context, lab, { paths, asking: options, signal: stopped })) {
+      for await (const answer of awaitRuns(context, lab, {
+        paths,
+        asking: options,
+        signal: stopped,
+      })) {
         if (answer) answers.set(answer.path, answer);
         progress.show(answer);
       }
     }).finally(() => progress.end());
     if (signal) {
-      context.notice(`Stopped after ${answers.size} of ${plural(paths.length, 'paper')}. The same command goes on from there.`);
+      context.notice(
+        `Stopped after ${answers.size} of ${plural(paths.length, 'paper')}. The same command goes on from there.`,
+      );
       context.exitCode = exitCodeForSignal(signal);
       return;
     }
 
     const all = paths.flatMap((path) => answers.get(path) ?? []);
     const resumed = all.filter(({ isResumed }) => isResumed).length;
-    if (resumed > 0) context.notice(`${plural(resumed, 'paper')} had been audited before the last run was cut short.`);
+    if (resumed > 0)
+      context.notice(
+        `${plural(resumed, 'paper')} had been audited before the last run was cut short.`,
+      );
     for (const answer of all) await saveManifest(context, lab, answer, paths);
     // One at a time, so that a corpus's records are never all in memory.
     async function* records(): AsyncGenerator<AuditRecord> {
@@ -44,16 +54,24 @@ export async function runAudits(context: Context, typed: readonly string[], opti
     }
     await report(context, { records, count: all.length, typed }, options);
 
-    const needsLab = Boolean(options.every) || all.some(({ run }) => run.verdict === 'inconclusive');
+    const needsLab =
+      Boolean(options.every) || all.some(({ run }) => run.verdict === 'inconclusive');
     if (needsLab && !(await hasAuditor(lab))) {
-      context.notice('Retests and scheduled audits run only while the lab is up. Start it with `replab up`.');
+      context.notice(
+        'Retests and scheduled audits run only while the lab is up. Start it with `replab up`.',
+      );
     }
     if (all.some(({ run }) => run.verdict !== 'full')) context.exitCode = EXIT.work;
   });
 }
 
 /** It never writes over the author's own. */
-async function saveManifest({ notice }: Context, lab: Lab, { path, run }: Answer, paths: readonly string[]) {
+async function saveManifest(
+  { notice }: Context,
+  lab: Lab,
+  { path, run }: Answer,
+  paths: readonly string[],
+) {
   if (!run.manifest || !run.request.write_manifest) return;
   const hasNeighbours = paths.some((other) => other !== path && dirname(other) === dirname(path));
   const stem = join(dirname(path), hasNeighbours ? `${parse(path).name}.manifest` : 'manifest');
@@ -64,6 +82,8 @@ async function saveManifest({ notice }: Context, lab: Lab, { path, run }: Answer
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
     await writeAtomically(`${stem}.proposed.toml`, bytes, 0o644);
-    notice(`${oneLine(basename(stem))}.toml is there already, so the new one is ${oneLine(stem, 1000)}.proposed.toml.`);
+    notice(
+      `${oneLine(basename(stem))}.toml is there already, so the new one is ${oneLine(stem, 1000)}.proposed.toml.`,
+    );
   }
 }

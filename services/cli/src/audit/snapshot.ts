@@ -19,11 +19,13 @@ export type Snapshot = Pick<AuditData<'audit.requested'>, 'tree' | 'outside' | '
 
 /** Other hidden entries, such as .env, must not enter a log that cannot forget. */
 const HIDDEN_BUT_WANTED = ['.python-version', '.Rprofile', '.nvmrc'];
-const ESSENTIALS = /^(.*manifest\.toml|requirements\.txt|pyproject\.toml|environment\.ya?ml|install\.r)$/i;
+const ESSENTIALS =
+  /^(.*manifest\.toml|requirements\.txt|pyproject\.toml|environment\.ya?ml|install\.r)$/i;
 
 /** Stores what lies beside papers. Those of one folder are best asked for in a row. */
 export class Snapshots {
-  private last: { readonly folder: string; readonly files: Tree; readonly snapshot: Snapshot } | undefined;
+  private last:
+    { readonly folder: string; readonly files: Tree; readonly snapshot: Snapshot } | undefined;
 
   constructor(private readonly lab: Lab) {}
 
@@ -41,18 +43,27 @@ export class Snapshots {
   private async store(paper: string, earlier: Digest | undefined) {
     const { blobs } = this.lab.bus;
     const [folder, home] = [dirname(paper), await realpath(this.lab.home.root)];
-    const names = (await readdir(folder).catch(() => [])).filter((name) => name !== basename(paper));
+    const names = (await readdir(folder).catch(() => [])).filter(
+      (name) => name !== basename(paper),
+    );
     const isHome = folder === homedir();
     const isWanted = (name: string) =>
       isHome ? ESSENTIALS.test(name) : !name.startsWith('.') || HIDDEN_BUT_WANTED.includes(name);
-    const own = ['lab', 'projects', 'replab.toml'].map((name) => relative(folder, join(home, name)));
+    const own = ['lab', 'projects', 'replab.toml'].map((name) =>
+      relative(folder, join(home, name)),
+    );
     const ignore = [...names.filter((name) => !isWanted(name)), ...own];
-    const notes = isHome ? ['The paper lies in a home folder, so the files beside it were left out.'] : [];
+    const notes = isHome
+      ? ['The paper lies in a home folder, so the files beside it were left out.']
+      : [];
     try {
       const base = earlier === undefined ? undefined : await getTree(blobs, earlier);
       const { tree, dropped } = await capture(blobs, folder, { base, ignore, foreign: true });
       const [first] = dropped;
-      const more = dropped.length > 1 ? ` So ${dropped.length > 2 ? 'were' : 'was'} ${plural(dropped.length - 1, 'other')}.` : '';
+      const more =
+        dropped.length > 1
+          ? ` So ${dropped.length > 2 ? 'were' : 'was'} ${plural(dropped.length - 1, 'other')}.`
+          : '';
       if (first) notes.push(`${first.path} was left out: ${first.reason}.${more}`);
       return { files: tree, snapshot: { tree: await putTree(blobs, tree), notes } };
     } catch (error) {
@@ -75,10 +86,16 @@ export class Snapshots {
       const path = await realpath(resolve(dirname(paper), local)).catch(() => undefined);
       if (path === undefined || !(await stat(path)).isFile()) continue;
       const entryBy = async (store: typeof blobs) =>
-        (await capture(store, dirname(path), { only: [basename(path)], foreign: true })).tree.get(basename(path));
-      const entry = sha256 && (await entryBy(hashOnly(blobs)))?.digest === sha256 && (await entryBy(blobs));
+        (await capture(store, dirname(path), { only: [basename(path)], foreign: true })).tree.get(
+          basename(path),
+        );
+      const entry =
+        sha256 && (await entryBy(hashOnly(blobs)))?.digest === sha256 && (await entryBy(blobs));
       if (entry) taken.set(name, entry);
-      else notes.push(`${oneLine(uri)} lies outside the paper's folder, and is read only if it has the manifest's sha256.`);
+      else
+        notes.push(
+          `${oneLine(uri)} lies outside the paper's folder, and is read only if it has the manifest's sha256.`,
+        );
     }
     return { outside: taken.size > 0 ? await putTree(blobs, taken) : undefined, notes };
   }
@@ -87,7 +104,8 @@ export class Snapshots {
     const path = manifestPathFor(basename(paper), files.keys());
     try {
       const bytes = path && (await readFile(this.lab.bus.blobs, files, path, 1024 ** 2));
-      if (!bytes || !/datasets/i.test(Buffer.from(bytes).toString('latin1').replaceAll('\0', ''))) return [];
+      if (!bytes || !/datasets/i.test(Buffer.from(bytes).toString('latin1').replaceAll('\0', '')))
+        return [];
       const { parseManifest } = await import('@replab/audit/manifest');
       return Object.entries(parseManifest(path, bytes).manifest.datasets);
     } catch {

@@ -1,5 +1,11 @@
 import { relative } from 'node:path';
-import { oneLine, type AuditRecord, type AuditVerdict, type Change, type Problem } from '@replab/contracts';
+import {
+  oneLine,
+  type AuditRecord,
+  type AuditVerdict,
+  type Change,
+  type Problem,
+} from '@replab/contracts';
 import type { Style } from '../terminal.ts';
 
 export const VERDICT_STYLES: Record<AuditVerdict, Style> = {
@@ -18,18 +24,34 @@ export function shortPath(path: string): string {
 }
 
 /** "paper.md:12", as editors take it. */
-export function placeOf({ paper }: Pick<AuditRecord, 'paper'>, { file, line }: Pick<Problem, 'file' | 'line'>): string {
+export function placeOf(
+  { paper }: Pick<AuditRecord, 'paper'>,
+  { file, line }: Pick<Problem, 'file' | 'line'>,
+): string {
   const path = file === undefined ? paper : paper.replace(/[^/]*$/, () => file);
   return `${shortPath(path)}${line === undefined ? '' : `:${line}`}`;
 }
 
 export function describeChange({ kind, name, from, to }: Change): string {
-  const short = (version: string) => version.replace(/^(sha256:)?([0-9a-f]{12})[0-9a-f]{52}$/, '$2');
-  const subject = { package: name, dataset: `dataset ${name}`, image: 'the image', files: `file ${name}` }[kind];
-  if (from === null || to === null) return oneLine(`${subject} ${from === null ? 'is new' : kind === 'files' ? 'is gone' : 'is gone, or not as it was'}`);
-  return oneLine(kind === 'files' ? `${subject} was edited` : `${subject} ${short(from)} → ${short(to)}`);
+  const short = (version: string) =>
+    version.replace(/^(sha256:)?([0-9a-f]{12})[0-9a-f]{52}$/, '$2');
+  const subject = {
+    package: name,
+    dataset: `dataset ${name}`,
+    image: 'the image',
+    files: `file ${name}`,
+  }[kind];
+  if (from === null || to === null)
+    return oneLine(
+      `${subject} ${from === null ? 'is new' : kind === 'files' ? 'is gone' : 'is gone, or not as it was'}`,
+    );
+  return oneLine(
+    kind === 'files' ? `${subject} was edited` : `${subject} ${short(from)} → ${short(to)}`,
+  );
 }
 
 export function duration(seconds: number): string {
-  return seconds < 100 ? `${seconds.toFixed(seconds < 10 ? 2 : 1)} s` : `${(seconds / 60).toFixed(1)} min`;
+  return seconds < 100
+    ? `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`
+    : `${(seconds / 60).toFixed(1)} min`;
 }

@@ -4,37 +4,69 @@ import type { AuditOptions } from '../audit/run-audits.ts';
 import type { Context } from '../context.ts';
 import { jsonOption } from '../options.ts';
 
-const UNIT_SECONDS: Partial<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
-const NAMED_INTERVALS = new Map([['hourly', '1h'], ['daily', '1d'], ['weekly', '1w'], ['monthly', '30d']]);
+const UNIT_SECONDS: Partial<Record<string, number>> = {
+  s: 1,
+  m: 60,
+  h: 3600,
+  d: 86_400,
+  w: 604_800,
+};
+const NAMED_INTERVALS = new Map([
+  ['hourly', '1h'],
+  ['daily', '1d'],
+  ['weekly', '1w'],
+  ['monthly', '30d'],
+]);
 
 export function audit(program: Command, context: Context): void {
   program
     .command('audit')
     .description("run a paper's code with no model, and say whether it reproduces")
-    .argument('<paper|dir...>', 'Markdown, MyST, Quarto, R Markdown or a notebook; or folders of them')
-    .option('--block-timeout <seconds>', 'the time limit of each block; by default 300', blockSeconds)
+    .argument(
+      '<paper|dir...>',
+      'Markdown, MyST, Quarto, R Markdown or a notebook; or folders of them',
+    )
+    .option(
+      '--block-timeout <seconds>',
+      'the time limit of each block; by default 300',
+      blockSeconds,
+    )
     .option('--write-manifest', "save a manifest with pins and digests in the paper's folder")
-    .option('--every <interval>', 'repeat it while the lab is up, such as 7d; "never" ends that', interval)
+    .option(
+      '--every <interval>',
+      'repeat it while the lab is up, such as 7d; "never" ends that',
+      interval,
+    )
     .option('--junit <file>', 'write JUnit XML; for each of these, - is standard output')
     .option('--badge <file>', 'write an SVG badge')
     .option('--csv <file>', 'write a row for each paper')
     .option('--summary-csv <file>', "write a corpus's rates")
     .addOption(jsonOption())
-    .action(async (typed: string[], { every, ...options }: Omit<AuditOptions, 'every'> & { every?: number }) => {
-      const { runAudits } = await import('../audit/run-audits.ts');
-      await runAudits(context, typed, { ...options, every: every === Infinity ? null : every });
-    });
+    .action(
+      async (
+        typed: string[],
+        { every, ...options }: Omit<AuditOptions, 'every'> & { every?: number },
+      ) => {
+        const { runAudits } = await import('../audit/run-audits.ts');
+        await runAudits(context, typed, { ...options, every: every === Infinity ? null : every });
+      },
+    );
 }
 
 function secondsIn(typed: string, bareUnit: string): number {
-  const [, count, unit] = /^(\d*\.?\d+) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?|w|weeks?)?$/.exec(typed.trim().toLowerCase()) ?? [];
+  const [, count, unit] =
+    /^(\d*\.?\d+) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?|w|weeks?)?$/.exec(
+      typed.trim().toLowerCase(),
+    ) ?? [];
   return Number(count) * (UNIT_SECONDS[unit?.[0] ?? bareUnit] ?? NaN);
 }
 
 function blockSeconds(typed: string): number {
   const seconds = secondsIn(typed, 's');
   if (seconds > 0 && seconds <= MAX_BLOCK_SECONDS) return seconds;
-  throw new InvalidArgumentError(`Give a number of seconds above 0, and up to ${MAX_BLOCK_SECONDS}.`);
+  throw new InvalidArgumentError(
+    `Give a number of seconds above 0, and up to ${MAX_BLOCK_SECONDS}.`,
+  );
 }
 
 function interval(typed: string): number {

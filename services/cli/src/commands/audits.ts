@@ -11,7 +11,9 @@ export function audits(program: Command, context: Context): void {
     .action(async (typed: string | undefined, { json }: JsonOption) => {
       const { listAudits, showHistory } = await import('../audit/histories.ts');
       await context.withLab((lab) =>
-        typed === undefined ? listAudits(context, lab, json) : showHistory(context, lab, typed, json),
+        typed === undefined
+          ? listAudits(context, lab, json)
+          : showHistory(context, lab, typed, json),
       );
     });
 }
