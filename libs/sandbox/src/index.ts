@@ -17,3 +17,8 @@ export { findImageFolder, type ImageFolder } from './images/image-folder.ts';
 export { runProgram } from './images/run-program.ts';
 export { isImagePath } from './runtimes/apptainer-image.ts';
 export { findProgram } from './find-program.ts';
+export { authorityOf, parseAllowedHost } from './egress/address-rule.ts';
+export { Contacts } from './egress/contacts.ts';
+export { Denial } from './egress/denial.ts';
+export { Dialer, proxyHeaders } from './egress/dialer.ts';
+export { Router } from './egress/router.ts';

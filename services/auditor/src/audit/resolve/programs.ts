@@ -1,0 +1,52 @@
+import { realpath, stat } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { findProgram } from '@replab/sandbox';
+import { SCRIPTS, type Workshop } from './workshop.ts';
+
+const LENT = '/opt/replab/lent';
+const R_LIBRARIES = ['/usr/lib/R', '/usr/lib64/R', '/usr/local/lib/R'].flatMap((home) => [
+  `${home}/library`,
+  `${home}/site-library`,
+]);
+
+export interface Program {
+  readonly path: string;
+  readonly version: string;
+}
+
+/** Those of the programs that the sandbox has and can run, by name. */
+export async function survey(shop: Workshop, names: string[]): Promise<Map<string, Program>> {
+  const rows = await shop.ask(names.join(', '), ['sh', `${SCRIPTS}/survey.sh`, ...names]);
+  return new Map(rows.map(([name = '', path = '', version = '']) => [name, { path, version }]));
+}
+
+/** The sandbox's own installer, or else the one on the lab's PATH, if it runs in the sandbox. */
+export async function findTool(
+  shop: Workshop,
+  name: 'uv' | 'micromamba' | 'npm',
+): Promise<string | undefined> {
+  const own = (await survey(shop, [name])).get(name);
+  if (own) return own.path;
+  const found = await findProgram(name, process.env);
+  if (!found) return undefined;
+
+  const file = await realpath(found);
+  const target = `${LENT}/${name}`;
+  // npm alone is more than one file.
+  const isPackage = basename(file) === 'npm-cli.js';
+  shop.lent.push({ source: isPackage ? dirname(dirname(file)) : file, target, writable: false });
+  const path = isPackage ? `${target}/bin/npm-cli.js` : target;
+  return (await survey(shop, [path])).get(path)?.path;
+}
+
+/** What changes when the interpreters that a sandbox with no image shows are upgraded. */
+export async function hostFingerprint(): Promise<unknown> {
+  // With no PATH given, it looks where such a sandbox does.
+  const programs = ['python3', 'Rscript', 'node', 'bash'].map((name) => findProgram(name, {}));
+  return Promise.all(
+    [...(await Promise.all(programs)), ...R_LIBRARIES].map(async (path) => {
+      const found = path ? await stat(path).catch(() => undefined) : undefined;
+      return found && [path, found.ino, found.size, found.mtimeMs];
+    }),
+  );
+}
