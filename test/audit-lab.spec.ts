@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { auditLab, fence, python, sha256 } from './support/audit-lab.ts';
 import { until } from './support/lab.ts';
 import { startIndex } from './support/package-index.ts';
@@ -65,7 +65,6 @@ it('auditors share the papers, and take over the run of one that dies', async ()
 
 it("a mirror that is down is the lab's failure; on a schedule, a new verdict names the package that changed", async () => {
   const index = await startIndex();
-  onTestFinished(() => index.stop());
   index.publish('tally', '1.0', { 'tally.py': 'TOTAL = 6' });
   const files = {
     'a/paper.md': python('import tally') + fence('python repro:total', 'print(tally.TOTAL)'),

@@ -104,7 +104,7 @@ it('each way of going wrong gets its verdict, within its limits', async () => {
     altered: [fine, `[datasets]\nd = { uri = "result.txt", sha256 = "${sha256('')}" }`],
     prying: [
       python('print(open("/data/d").read())'),
-      '[datasets]\nd = { uri = "../../samples.txt" }',
+      `[datasets]\nd = { uri = "../../samples.txt", sha256 = "${sha256('')}" }`,
     ],
     sharing: [
       python('print(open("/data/d").read())'),

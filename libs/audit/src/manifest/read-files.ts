@@ -64,12 +64,12 @@ function readDataset(source: Source, { path, value }: Entry): Dataset {
   const stray = Object.keys(value).find((key) => !DATASET_KEYS.includes(key));
   if (stray !== undefined)
     throw source.refuseUnknown([...path, stray], DATASET_KEYS, DATASET_HINTS.get(stray));
-  const uri = readUri(source, [...path, 'uri'], value['uri']);
+  const uri = readUri(source, [...path, 'uri'], value['uri'], value['sha256'] !== undefined);
   if (value['sha256'] === undefined) return { uri };
   return { uri, sha256: readDigest(source, [...path, 'sha256'], value['sha256']) };
 }
 
-function readUri(source: Source, path: KeyPath, value: unknown): string {
+function readUri(source: Source, path: KeyPath, value: unknown, hasDigest = false): string {
   const remedy = 'Give a URL, or a path from the manifest, like { uri = "data/train.csv" }.';
   if (typeof value !== 'string')
     throw source.refuse(path, value === undefined ? 'is missing' : 'must be in quotes', remedy);
@@ -80,5 +80,12 @@ function readUri(source: Source, path: KeyPath, value: unknown): string {
   if (isUrl && /:\/\/\P{Cc}+$/u.test(typed) && !/\p{Cc}/u.test(typed)) return typed;
   const inside = isUrl ? undefined : insidePath(typed);
   if (inside !== undefined) return inside;
+  // Only one who has a file can give its digest, so this shows a stranger nothing new.
+  const [, up = '', rest = ''] = /^((?:\.\.\/)+)(.*)$/.exec(typed.replaceAll('\\', '/')) ?? [];
+  const beyond = insidePath(rest);
+  if (beyond !== undefined && hasDigest) return up + beyond;
+  if (beyond !== undefined) {
+    throw source.refuse(path, "is a path out of the paper's folder, with no sha256", 'Give its sha256, or move it into the folder.');
+  }
   throw source.refuse(path, "is neither a URL nor a path inside the paper's folder", remedy);
 }
