@@ -87,7 +87,7 @@ it('each way of going wrong gets its verdict, within its limits', async () => {
     hog: [fine + python('hog = []\nwhile True: hog.append(bytearray(b"x" * 2 ** 24))')],
     stdin: [fine + python('input()')],
     broken: [python('1 / 0')],
-    online: [fine + python('import urllib.request as r\nr.urlopen("http://127.0.0.1:9")')],
+    online: [fine + python('import urllib.request as r\nr.urlopen("http://data.invalid")')],
     prose: ['# Words\n\n' + fence('text', '1')],
     differs: [fine + fence('python repro:t', 'print(2)'), declaring('t', '3\n')],
     random: [
