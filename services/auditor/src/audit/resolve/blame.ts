@@ -48,10 +48,16 @@ export function notServed(what: string, excerpt: string): AuditFailure {
 /** What went wrong with a failed step, if it was the disk or the network. */
 export function labsFault(what: string, outcome: Outcome): AuditFailure | undefined {
   if (DISK_FULL.test(outcome.log)) return diskFull(excerptOf(outcome));
-  const wasRefused = outcome.hosts.some(({ allowed }) => !allowed);
-  if (wasRefused || NOT_SERVED.test(sentencesOf(outcome)))
-    return notServed(what, excerptOf(outcome));
-  return undefined;
+  const refused = outcome.hosts.find(({ allowed }) => !allowed);
+  if (refused) {
+    return failure(
+      'fetch-failure',
+      `The lab could not fetch ${what}: ${refused.host} does not resolve, or is on a private network.`,
+      'If it is a private host that is to be trusted, add it to allow_hosts under [sandbox] in replab.toml.',
+      excerptOf(outcome),
+    );
+  }
+  return NOT_SERVED.test(sentencesOf(outcome)) ? notServed(what, excerptOf(outcome)) : undefined;
 }
 
 export function named(name: string, pin = '*'): string {

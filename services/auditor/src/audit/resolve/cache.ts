@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder, writeAtomically } from '@replab/workspace';
@@ -45,6 +46,7 @@ export async function obtain<Value>(
   const root = join(place.cache, shelf.name);
   for (const entry of order.fresh ? [] : await entriesIn(root)) {
     if (!entry.startsWith(`${order.key}-`) || isStale(entry, shelf)) continue;
+    if (!existsSync(join(root, entry, RECORD))) continue;
     // The hold comes before the reading; `evict` does the same two things the other way round.
     await hold(root, entry, place.folder);
     const kept = await read<Value>(join(root, entry));

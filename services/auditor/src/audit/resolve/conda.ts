@@ -75,11 +75,11 @@ export async function createPrefix(
   if (outcome.exitCode === 0) return { versions: await listPrefix(shop, packages) };
 
   const absent = absentIn(outcome);
+  const lacking = Object.keys(rPackages).filter((name) => absent.includes(rName(name)));
+  if (lacking.length > 0) return { lacking };
   for (const [name, pin] of runtimes) {
     if (absent.includes(CONDA_NAMES[name])) throw noInterpreter(name, pin, excerptOf(outcome));
   }
-  const lacking = Object.keys(rPackages).filter((name) => absent.includes(rName(name)));
-  if (lacking.length > 0) return { lacking };
   const said = sentencesOf(outcome);
   if (absent.length > 0) {
     throw unavailable(mentioned(pins, absent.join(' ')), 'conda-forge', excerptOf(outcome));

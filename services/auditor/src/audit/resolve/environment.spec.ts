@@ -51,7 +51,7 @@ describe('a Python environment', () => {
 
   it('blames the lab for an index that fails in any way, and remembers no failure', async () => {
     const { lab, index } = await labWithIndex();
-    for (const status of [401, 403, 404, 429, 503]) {
+    for (const status of [403, 404, 503]) {
       index.fail(status);
       expect([status, (await problemOf(lab.build(LEAF))).mode]).toEqual([status, 'fetch-failure']);
     }

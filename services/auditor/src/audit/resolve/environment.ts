@@ -61,7 +61,7 @@ export async function buildEnvironment(
 
 async function keyOf({ sandbox, settings }: Workplace, needs: Needs): Promise<string> {
   const { mirrors } = await siteOf(settings);
-  const system = [sandbox.image ?? (await hostFingerprint()), process.version, process.arch];
+  const system = [sandbox.image ?? hostFingerprint(), process.version, process.arch];
   const registries = [mirrors.pypi, mirrors.conda, mirrors.cran, mirrors.npm].map(
     (one) => one?.url,
   );

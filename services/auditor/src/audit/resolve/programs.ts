@@ -1,9 +1,13 @@
-import { realpath, stat } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { findProgram } from '@replab/sandbox';
 import { SCRIPTS, type Workshop } from './workshop.ts';
 
 const LENT = '/opt/replab/lent';
+const INTERPRETERS = ['/usr/local/bin', '/usr/bin', '/bin'].flatMap((folder) =>
+  ['python3', 'Rscript', 'node', 'bash'].map((name) => `${folder}/${name}`),
+);
 const R_LIBRARIES = ['/usr/lib/R', '/usr/lib64/R', '/usr/local/lib/R'].flatMap((home) => [
   `${home}/library`,
   `${home}/site-library`,
@@ -40,13 +44,9 @@ export async function findTool(
 }
 
 /** What changes when the interpreters that a sandbox with no image shows are upgraded. */
-export async function hostFingerprint(): Promise<unknown> {
-  // With no PATH given, it looks where such a sandbox does.
-  const programs = ['python3', 'Rscript', 'node', 'bash'].map((name) => findProgram(name, {}));
-  return Promise.all(
-    [...(await Promise.all(programs)), ...R_LIBRARIES].map(async (path) => {
-      const found = path ? await stat(path).catch(() => undefined) : undefined;
-      return found && [path, found.ino, found.size, found.mtimeMs];
-    }),
-  );
+export function hostFingerprint(): unknown {
+  return [...INTERPRETERS, ...R_LIBRARIES].map((path) => {
+    const found = existsSync(path) && statSync(path);
+    return found && [found.ino, found.size, found.mtimeMs];
+  });
 }
