@@ -7,6 +7,7 @@ export default defineConfig({
     include: ['{libs,services}/*/src/**/*.spec.ts', 'test/**/*.spec.ts'],
     testTimeout: 120_000,
     hookTimeout: 180_000,
-    maxWorkers: 2,
+    // Many tests mostly wait, for Slurm above all.
+    maxWorkers: 3,
   },
 });

@@ -85,7 +85,11 @@ function readUri(source: Source, path: KeyPath, value: unknown, hasDigest = fals
   const beyond = insidePath(rest);
   if (beyond !== undefined && hasDigest) return up + beyond;
   if (beyond !== undefined) {
-    throw source.refuse(path, "is a path out of the paper's folder, with no sha256", 'Give its sha256, or move it into the folder.');
+    throw source.refuse(
+      path,
+      "is a path out of the paper's folder, with no sha256",
+      'Give its sha256, or move it into the folder.',
+    );
   }
   throw source.refuse(path, "is neither a URL nor a path inside the paper's folder", remedy);
 }

@@ -48,6 +48,11 @@ class Shell:
         self.user_ns["_exit_code"] = done.returncode
         return Lines(done.stdout.decode("utf-8", "replace").splitlines())
 
+    def run_cell(self, code, **options):
+        """For plain Python. An error is raised at once, and not kept in the result."""
+        exec(compile(code, "<cell>", "exec"), self.user_ns)
+        return SimpleNamespace(success=True, result=None, raise_error=lambda: None)
+
     def magic(self, line):
         name, _, rest = line.lstrip("%").partition(" ")
         return self.run_line_magic(name, rest)

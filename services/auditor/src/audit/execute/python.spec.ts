@@ -127,6 +127,7 @@ inRuntime(
         [python('%%sh', 'exit 1'), 'runtime-error at 1101'],
         [python('%%html', '<b>"</b>'), ''],
         [python('get_ipython().run_line_magic("matplotlib", "inline")'), ''],
+        [python('get_ipython().run_cell("print(7)").raise_error()'), '7\n'],
         [
           python(
             's = """',
