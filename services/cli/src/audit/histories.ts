@@ -43,9 +43,14 @@ export async function listAudits(
   for (const name of await lab.audits.names())
     all.push(standing(name, await lab.audits.load(name)));
   all.sort((a, b) => (a.paper < b.paper ? -1 : 1));
-  if (json) return out.json(all);
-  if (all.length === 0)
-    return out.print('No paper has been audited. `replab audit PAPER` does that.');
+  if (json) {
+    out.json(all);
+    return;
+  }
+  if (all.length === 0) {
+    out.print('No paper has been audited. `replab audit PAPER` does that.');
+    return;
+  }
   const rows = all.map((one) => [
     one.verdict ? out.style(VERDICT_STYLES[one.verdict], one.verdict) : '',
     one.time ? localTime(one.time).slice(0, 16) : '',
@@ -65,7 +70,10 @@ export async function showHistory(
   const runs = [];
   for (const { record, reason } of history.runs)
     runs.push({ reason, ...(await lab.audits.record(record)) });
-  if (json) return out.json({ ...now, runs });
+  if (json) {
+    out.json({ ...now, runs });
+    return;
+  }
   const rows = runs.map(({ time, reason, verdict, problem, changed }) => [
     localTime(time),
     out.style('dim', reason),

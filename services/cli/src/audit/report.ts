@@ -86,14 +86,18 @@ export async function report(
     await save(options.badge, [formats.badge(papers.map(({ verdict }) => verdict))]);
   }
   if (files.includes('-')) return;
-  if (!options.json)
-    return out.print(only ? paperView(out, only) : corpusView(out, await summarize(), papers));
+  if (!options.json) {
+    out.print(only ? paperView(out, only) : corpusView(out, await summarize(), papers));
+    return;
+  }
 
   const isOneFile =
     typed.length === 1 &&
     (await stat(typed[0] ?? '').catch(() => undefined))?.isDirectory() !== true;
-  if (only)
-    return out.json(isOneFile ? only : { ...only, summary: await summarize(), papers: [only] });
+  if (only) {
+    out.json(isOneFile ? only : { ...only, summary: await summarize(), papers: [only] });
+    return;
+  }
   out.print(`{"summary": ${JSON.stringify(await summarize(), null, 2)}, "papers": [`);
   let left = count;
   for await (const record of records()) out.print(JSON.stringify(record) + (--left > 0 ? ',' : ''));
