@@ -8,6 +8,7 @@ export { SLURM_WATCHER } from './presence.ts';
 export { ProjectCache, removeEndedCaches } from './project-cache.ts';
 export { secretsOf } from './secrets/lab-secrets.ts';
 export { Secrets } from './secrets/secrets.ts';
+export { SharedWork, type Waiter } from './shared-work.ts';
 export { grantedSecrets, Interruption, type Assignment, type Task } from './task.ts';
 export { Worker } from './worker.ts';
 export { untilStopped, type StopSignal } from './until-stopped.ts';

@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { SharedWork } from '@replab/host';
 import type { ImageFolder } from '@replab/sandbox';
 import type { Shell } from '../shell.ts';
 import { lookUp, requireImage, uploadPath } from './lookup.ts';
-import { SharedWork } from './shared-work.ts';
 import { findSource, sha256Of, type ImageFile, type ImageSource, type Keeper } from './source.ts';
 import { squash } from './squash.ts';
 
@@ -27,9 +27,8 @@ const CHUNK_BYTES = 1024 ** 2;
 
 /** Sees to it that the cluster has the image of the settings, for all of a watcher's replications. */
 export class ImageSupply {
-  private readonly work = new SharedWork((signal) => this.supply(signal));
-  private readonly listeners = new Set<Tell>();
-  private activity: string | undefined;
+  private work: SharedWork<Image> | undefined;
+  private tell: Tell = () => undefined;
   /** Like the lab's sessions, its jobs keep one build until it is started again. */
   private build: ImageSource | undefined;
   private summed: (ImageFile & { readonly sum: string }) | undefined;
@@ -41,15 +40,14 @@ export class ImageSupply {
   ) {}
 
   /** It looks every time, because sites purge old files. */
-  async provide(signal: AbortSignal, tell: Tell): Promise<Image> {
-    this.listeners.add(tell);
-    if (this.activity) tell(this.activity);
-    try {
-      return await this.work.join(signal);
-    } finally {
-      this.listeners.delete(tell);
-      if (this.listeners.size === 0) this.activity = undefined;
+  provide(signal: AbortSignal, tell: Tell): Promise<Image> {
+    if (!this.work?.isOpen) {
+      this.work = new SharedWork((all) => {
+        this.tell = all.tell;
+        return this.supply(all.signal);
+      });
     }
+    return this.work.waitFor({ signal, tell });
   }
 
   private async supply(signal: AbortSignal): Promise<Image> {
@@ -114,10 +112,5 @@ export class ImageSupply {
       this.summed = { path, stamp, sum: await read() };
     }
     return this.summed.sum;
-  }
-
-  private tell(activity: string): void {
-    this.activity = activity;
-    for (const tell of this.listeners) tell(activity);
   }
 }

@@ -1,3 +1,4 @@
+import { SharedWork, type Waiter } from '@replab/host';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
@@ -5,7 +6,6 @@ import { join } from 'node:path';
 import { removeFolder, writeAtomically } from '@replab/workspace';
 import type { Workplace } from '../workplace.ts';
 import { heldEntries, hold } from './holds.ts';
-import { SharedWork, type Watcher } from './shared-work.ts';
 
 /** Written last, so an entry without it is unfinished. Its time is that of the last use. */
 const RECORD = 'record.json';
@@ -31,7 +31,7 @@ export interface Order<Value> {
   /** Tells apart ways of making the same thing, where one may fail and another not. */
   readonly way?: string;
   readonly fresh: boolean;
-  readonly make: (folder: string, all: Watcher) => Promise<{ value: Value; bytes: number }>;
+  readonly make: (folder: string, all: Waiter) => Promise<{ value: Value; bytes: number }>;
 }
 
 const underWay = new Map<string, { entry: string; work: SharedWork<Kept<unknown>> }>();
@@ -77,7 +77,7 @@ async function add<Value>(
   shelf: Shelf,
   { make }: Order<Value>,
   first: Workplace,
-  all: Watcher,
+  all: Waiter,
 ): Promise<Kept<Value>> {
   const folder = join(root, entry);
   await hold(root, entry, first.folder);

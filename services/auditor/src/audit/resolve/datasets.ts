@@ -1,13 +1,13 @@
 import { lstat, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Dataset, Manifest, UsedDataset } from '@replab/contracts';
+import type { Waiter } from '@replab/host';
 import type { Mount } from '@replab/sandbox';
 import type { Workplace } from '../workplace.ts';
 import { obtain, type Shelf } from './cache.ts';
 import { measureFile, measureFolder, type Measured } from './digest.ts';
 import { download } from './download.ts';
 import { diskFull, failure, isDiskFull } from './failures.ts';
-import type { Watcher } from './shared-work.ts';
 import { sourceOf, type Source } from './source.ts';
 
 const SHELF: Shelf = { name: 'datasets', maxAgeMs: 30 * 86_400_000, maxBytes: 50 * 2 ** 30 };
@@ -72,7 +72,7 @@ async function fromAfar(
   dataset: Dataset,
   fresh: boolean,
 ): Promise<Found> {
-  const fetchInto = async (folder: string, { signal, tell }: Watcher) => {
+  const fetchInto = async (folder: string, { signal, tell }: Waiter) => {
     tell(`Fetching ${dataset.uri}`);
     const measured = await download(source, join(folder, FILE), place.settings, signal);
     return checked(source.title, dataset, measured);
