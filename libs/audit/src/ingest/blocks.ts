@@ -1,7 +1,7 @@
 import { type Block, oneLine } from '@replab/contracts';
 import { textAt } from './front-matter.ts';
 import { isUnsupported, languageOf } from './languages.ts';
-import { checkSize, MAX_BLOCKS, MAX_CODE_BYTES, SPLIT, tooMany } from './limits.ts';
+import { MAX_BLOCKS, tooMany } from './limits.ts';
 import type { Notes } from './notes.ts';
 import { assignments, type Info, type Options, readHeader, truthOf } from './options.ts';
 import { commandsOf } from './transcripts.ts';
@@ -31,12 +31,10 @@ export function chooseBlocks(
   }
   const blocks: Block[] = [];
   const names = new Set<string | null>();
-  let size = 0;
   for (const candidate of candidates) {
     const block = blockOf(candidate, hasCells, defaults, notes);
     if (block === undefined) continue;
     if (blocks.length === MAX_BLOCKS) throw tooMany('blocks of code', MAX_BLOCKS, block.line);
-    checkSize("The paper's code", (size += block.code.length), MAX_CODE_BYTES, SPLIT);
     const taken = block.name !== null && names.has(block.name);
     if (taken) {
       notes.add(`The name "${block.name}" is used again, and means its first block`, block.line);

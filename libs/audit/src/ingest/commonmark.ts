@@ -1,6 +1,7 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { textAt } from './front-matter.ts';
-import { MAX_CONTAINER_DEPTH, MAX_CONTAINER_MARKS, tooDeep, tooMany } from './limits.ts';
+import { hideFromParser, isTooDeep, reveal } from './hidden-markup.ts';
+import { MAX_CONTAINER_DEPTH, MAX_CONTAINER_LINES, tooDeep, tooMany } from './limits.ts';
 
 type Root = ReturnType<typeof fromMarkdown>;
 type Node = Root | Root['children'][number];
@@ -23,71 +24,103 @@ const BLOCKS_ONLY = {
   },
 };
 
-// Decoded text has no lone surrogates, so these can stand in for characters during the parse.
-const HIDDEN_ANGLE = '\uDC00';
-const HIDDEN_BACKTICK = '\uDC01';
+const WINDOW_LINES = 100;
 
-export function piecesOf(lines: readonly string[]): Piece[] {
-  const source = lines.map(hideFromParser).join('\n');
+/**
+ * The parser's time grows with the square of a document's length, so it is given a window at a
+ * time. Each starts where a block does that the last one may have cut short. `lines` start at line
+ * `firstLine` of the paper.
+ */
+export function piecesOf(lines: readonly string[], firstLine: number): Piece[] {
+  const hidden = lines.map(hideFromParser);
   const pieces: Piece[] = [];
-  const visit = (node: Node): void => {
-    const { start, end } = node.position ?? {};
-    if (start === undefined || end === undefined) return;
-    const raw = () => source.slice(start.offset, end.offset);
-    const piece = { start: start.line - 1, end: end.line - 1, info: '', unclosed: false };
-    if (node.type === 'code') {
-      const opening = /^(?:`{3,}|~{3,})/.exec(raw())?.[0];
-      const last = (raw().split('\n').slice(1).at(-1) ?? '').replace(/^[\s>]+/, '');
-      pieces.push({
-        ...piece,
-        kind: opening === undefined ? 'indented' : 'fence',
-        info: reveal(`${node.lang ?? ''} ${node.meta ?? ''}`),
-        text: reveal(node.value),
-        unclosed: opening !== undefined && !last.startsWith(opening),
-      });
-    } else if (node.type === 'html') pieces.push({ ...piece, kind: 'html', text: '' });
-    else if (node.type === 'heading' || node.type === 'paragraph') {
-      const heading = node.type === 'heading' ? raw() : /^.+\n(?:=+|--+) *$/my.exec(raw())?.[0];
-      if (heading !== undefined) pieces.push({ ...piece, kind: 'heading', text: reveal(heading) });
-    } else if ('children' in node) node.children.forEach(visit);
-  };
-  visit(fromMarkdown(source, { extensions: [BLOCKS_ONLY] }));
+  let from = 0;
+  let size = WINDOW_LINES;
+  let whole = false;
+  while (from < lines.length) {
+    const source = hidden.slice(from, from + size).join('\n');
+    const blocks = fromMarkdown(source, { extensions: [BLOCKS_ONLY] }).children.flatMap(
+      (node): Node[] => (node.type === 'list' ? node.children : [node]),
+    );
+    const last = blocks.at(-1);
+    let done = size;
+    if (last?.position !== undefined && !whole && from + size < lines.length) {
+      const { start, end } = last.position;
+      const contains = last.type === 'listItem' || last.type === 'blockquote';
+      const closer = closerOf(last, source);
+      if (start.line > 1) {
+        done = start.line - 1;
+        blocks.pop();
+      } else if (contains) {
+        if (size > MAX_CONTAINER_LINES) {
+          throw tooMany('lines in one list item or quote', MAX_CONTAINER_LINES, firstLine + from);
+        }
+        size = Math.min(size * 4, MAX_CONTAINER_LINES + 1);
+        continue;
+      } else if (closer !== undefined && end.line >= size - 1) {
+        const closing = hidden.findIndex((line, at) => at > from && closer.test(line));
+        size = (closing < 0 ? lines.length : closing + 1) - from;
+        whole = true;
+        continue;
+      }
+    }
+    for (const block of blocks) collect(block, source, from, pieces);
+    [from, size, whole] = [from + done, WINDOW_LINES, false];
+  }
+  checkDepth(lines, pieces, firstLine);
   return pieces;
 }
 
-/**
- * Strict CommonMark sees no fence straight after a tag such as `<details>`, nor one with a backtick
- * in a chunk's caption. Their authors do, and so do knitr and Quarto.
- */
-function hideFromParser(line: string): string {
-  const [, fence, options] = /^([\s>]*`{3,} ?\{\w+[ ,])(.*\})\s*$/.exec(line.slice(0, 2000)) ?? [];
-  if (fence !== undefined && options !== undefined && line.length <= 2000) {
-    return fence + line.slice(fence.length).replaceAll('`', HIDDEN_BACKTICK);
+/** The line that ends a fence or an HTML block that lies in no list or quote. */
+function closerOf(node: Node, source: string): RegExp | undefined {
+  if (node.type === 'html') {
+    return /^\s*<!--/.test(node.value) ? /-->/ : /<\/(?:pre|script|style|textarea)>/i;
   }
-  return line.replace(/^([\s>]*)<(?!!--|\/?(?:pre|script|style|textarea)\b)/i, `$1${HIDDEN_ANGLE}`);
+  const fence = node.type === 'code' ? /^ {0,3}(`{3,}|~{3,})/.exec(source)?.[1] : undefined;
+  if (fence === undefined) return undefined;
+  return new RegExp(`^ {0,3}${fence.charAt(0)}{${fence.length},}[ \\t]*$`);
 }
 
-function reveal(text: string): string {
-  return text.replace(/[\uDC00\uDC01]/gu, (hidden) => (hidden === HIDDEN_ANGLE ? '<' : '`'));
+function collect(node: Node, source: string, from: number, pieces: Piece[]): void {
+  if (node.position === undefined) return;
+  const { start, end } = node.position;
+  const raw = source.slice(start.offset, end.offset);
+  const piece = {
+    start: from + start.line - 1,
+    end: from + end.line - 1,
+    info: '',
+    unclosed: false,
+  };
+  if (node.type === 'code') {
+    const opening = /^(?:`{3,}|~{3,})/.exec(raw)?.[0];
+    const last = (raw.split('\n').slice(1).at(-1) ?? '').replace(/^[\s>]+/, '');
+    pieces.push({
+      ...piece,
+      kind: opening === undefined ? 'indented' : 'fence',
+      info: reveal(`${node.lang ?? ''} ${node.meta ?? ''}`),
+      text: reveal(node.value),
+      unclosed: opening !== undefined && !last.startsWith(opening),
+    });
+  } else if (node.type === 'html') pieces.push({ ...piece, kind: 'html', text: '' });
+  else if (node.type === 'heading' || node.type === 'paragraph') {
+    const heading = node.type === 'heading' ? raw : /^.+\n(?:=+|--+) *$/my.exec(raw)?.[0];
+    if (heading !== undefined) pieces.push({ ...piece, kind: 'heading', text: reveal(heading) });
+  } else if ('children' in node) {
+    for (const child of node.children) collect(child, source, from, pieces);
+  }
 }
 
-/** Refuses lists and quotes that the parser would take too long over. */
-export function checkContainers(lines: readonly string[]): void {
-  let marks = 0;
-  lines.forEach((line, at) => {
-    const mark = /[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$))/y;
-    let depth = 0;
-    while (mark.test(line)) depth++;
-    // A rule such as "- - - -", or a row of arrows that a program printed.
-    if (depth > 2 && /^(?:[ \t-]+|[ \t*]+)$/.test(line)) return;
-    if (depth > MAX_CONTAINER_DEPTH && line.length > 200) {
-      throw tooDeep('lists and quotes', MAX_CONTAINER_DEPTH, at + 1);
-    }
-    marks += depth;
-    if (marks > MAX_CONTAINER_MARKS) {
-      throw tooMany('list items and quoted lines', MAX_CONTAINER_MARKS, at + 1);
-    }
-  });
+/** For each of that many lines, whether it lies in one of the pieces. */
+export function coverage(pieces: readonly Piece[], length: number): boolean[] {
+  const covered = Array.from({ length }, () => false);
+  for (const { start, end } of pieces) covered.fill(true, start, end + 1);
+  return covered;
+}
+
+function checkDepth(lines: readonly string[], pieces: readonly Piece[], firstLine: number): void {
+  const covered = coverage(pieces, lines.length);
+  const at = lines.findIndex((line, index) => !covered[index] && isTooDeep(line));
+  if (at >= 0) throw tooDeep('lists and quotes', MAX_CONTAINER_DEPTH, firstLine + at);
 }
 
 /** A heading's words, without markup or an attribute list such as {#sec-intro}. */

@@ -8,8 +8,9 @@ export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
 export const MAX_LINES = 20_000;
 export const MAX_BLOCKS = 1000;
 export const MAX_CELLS = 10_000;
-/** The Markdown parser's time grows with the square of these two. */
-export const MAX_CONTAINER_MARKS = 5000;
+/** Of one list item or quote. The Markdown parser's time grows with the square of it. */
+export const MAX_CONTAINER_LINES = 1000;
+export const MAX_CONTAINER_MARKS = 50_000;
 export const MAX_CONTAINER_DEPTH = 20;
 export const MAX_DIRECTIVE_DEPTH = 6;
 export const MAX_JSON_DEPTH = 200;

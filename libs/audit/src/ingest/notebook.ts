@@ -2,7 +2,8 @@ import type { AuditedPaper } from '@replab/contracts';
 import { type Candidate, chooseBlocks } from './blocks.ts';
 import { piecesOf } from './commonmark.ts';
 import { kernelHint, readFrontMatter, tagsOf, textAt, valueAt } from './front-matter.ts';
-import { MAX_CELLS, tooMany, unreadable } from './limits.ts';
+import { isTooDeep } from './hidden-markup.ts';
+import { checkSize, MAX_CELLS, MAX_CODE_BYTES, SPLIT, tooMany, unreadable } from './limits.ts';
 import { firstHeading } from './markdown.ts';
 import { parseNotebook, RESAVE, sourceLines } from './notebook-json.ts';
 import { Notes } from './notes.ts';
@@ -27,11 +28,12 @@ export function ingestNotebook(text: string): AuditedPaper {
   const notes = new Notes();
   // Quarto keeps front matter in the first cell.
   const opening = cells[0]?.type === 'code' ? undefined : cells[0];
-  const front = readFrontMatter(opening?.source.split('\n') ?? [], opening?.line ?? 1, notes);
+  const front = readFrontMatter(opening?.source.split('\n', 5000) ?? [], opening?.line ?? 1, notes);
   const kernel = kernelHint(metadata);
-  const candidates = cells
-    .filter(({ type }) => type === 'code')
-    .map((cell) => candidateOf(cell, kernel));
+  const code = cells.filter(({ type }) => type === 'code');
+  const size = code.reduce((sum, { source }) => sum + source.length, 0);
+  checkSize("The notebook's code", size, MAX_CODE_BYTES, SPLIT);
+  const candidates = code.map((cell) => candidateOf(cell, kernel));
   const blocks = chooseBlocks(candidates, front.data, notes);
   return {
     title:
@@ -96,5 +98,5 @@ function headingOf(cells: readonly Cell[], frontMatterLength: number): string | 
     return [lines.slice(number === 1 ? frontMatterLength : 0).join('\n')];
   });
   const lines = prose.join('\n\n').slice(0, TITLE_SEARCH_LENGTH).split('\n');
-  return firstHeading(piecesOf(lines.map((line) => line.slice(0, 400))));
+  return firstHeading(piecesOf(lines.filter((line) => !isTooDeep(line)).slice(0, 500), 1));
 }

@@ -6,6 +6,11 @@ import { unreadable } from './limits.ts';
  * would change what a string literal prints, and which file it names.
  */
 export function paperText(bytes: Uint8Array): string {
+  const decoded = new TextDecoder(unicodeEncoding(bytes)).decode(bytes);
+  // Composing takes a time that grows with the square of such a run.
+  if (/(?<!\p{M})\p{M}{200}/u.test(decoded)) {
+    throw unreadable('The paper has 200 or more accents on one letter.', 'Remove them.');
+  }
   const composed = decodeText(bytes);
   if (isBinary(composed, bytes)) {
     throw unreadable(
@@ -16,12 +21,14 @@ export function paperText(bytes: Uint8Array): string {
   if (composed.startsWith('version https://git-lfs.github.com/spec/')) {
     throw unreadable('The file only points to a paper kept in Git LFS.', 'Run `git lfs pull`.');
   }
-  for (const encoding of ['utf-8', 'utf-16le', 'utf-16be']) {
-    const written = unixLines(new TextDecoder(encoding).decode(bytes).replace(/^\uFEFF+/, ''));
-    if (written === composed || written.normalize('NFC') === composed) return written;
-  }
-  // Windows-1252 has no accents to compose.
-  return composed;
+  const written = unixLines(decoded.replace(/^\uFEFF+/, ''));
+  // If they differ by more than that, it is Windows-1252, which has no accents to compose.
+  return written.normalize('NFC') === composed ? written : composed;
+}
+
+function unicodeEncoding([first, second]: Uint8Array): string {
+  if (first === 0xff || second === 0) return 'utf-16le';
+  return first === 0xfe || first === 0 ? 'utf-16be' : 'utf-8';
 }
 
 export function unixLines(text: string): string {

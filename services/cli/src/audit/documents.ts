@@ -4,7 +4,7 @@ import { extname, parse } from 'node:path';
 const EXTENSIONS = ['.qmd', '.rmd', '.myst', '.ipynb', '.md', '.markdown'];
 
 const HOUSEKEEPING =
-  /^(?:readme|licen[cs]e|copying|notice|change_?log|changes|history|news|release[-_]?notes|contributing|contributors|authors|maintainers|code[-_]of[-_]conduct|security|support|governance|citation|todo|cran-comments|(?:issue|pull_request)_template)(?:[._-][a-z]{2}(?:[-_][a-z]{2})?)?$|^licen[cs]e-/i;
+  /^(?:readme|licen[cs]e|copying|notice|change_?log|changes|history|news|release[-_]?notes|contributing|contributors|authors|maintainers|code[-_]of[-_]conduct|security|support|governance|citation|todo|cran-comments|(?:issue|pull_request)_template)(?:[._-][a-z]{2}(?:[-_](?:cn|tw|br|pt|us|gb))?)?$|^licen[cs]e-/i;
 
 export interface Choice {
   readonly papers: readonly string[];
