@@ -29,8 +29,7 @@ export function judgeAudit(findings: Findings): Pick<AuditRecord, 'verdict' | 'p
   const late = blocks.find(({ status }) => status === 'timeout');
   if (late) return { verdict: 'hard-failure', problem: late.problem ?? null };
 
-  const lineOf = (name: string | undefined) =>
-    blocks.findLast((block) => block.name === name)?.line;
+  const lineOf = (name: string | undefined) => blocks.find((block) => block.name === name)?.line;
   const misses = [
     ...outputs
       .filter(({ match }) => !match)

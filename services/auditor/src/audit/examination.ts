@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { manifestPathFor, type AuditRequest, type Findings } from '@replab/audit';
-import { ingestPaper } from '@replab/audit/ingest';
+import { ingestPaper, MAX_PAPER_BYTES } from '@replab/audit/ingest';
 import {
   filesToRead,
   inferManifest,
@@ -11,6 +11,7 @@ import {
 import {
   AuditFailure,
   explain,
+  formatBytes,
   oneLine,
   Refusal,
   type AuditRecord,
@@ -31,8 +32,6 @@ import type { Workplace } from './workplace.ts';
 type Stage = 'ingest' | 'resolve' | 'execute';
 
 const SECOND_PASS_AFTER_MS = 2_000;
-/** Of the paper, its manifest, and each file that a manifest is inferred from. Their readers have lower limits. */
-const MAX_READ_BYTES = 256 * 1024 ** 2;
 const SKIPPED = { status: 'skipped', seconds: 0 } as const;
 
 /** One run of an audit through its stages. Wherever it has to stop, it holds what was found until then. */
@@ -213,11 +212,11 @@ export class Examination {
 
   private async read(tree: Tree, file: string, mode: 'unreadable-paper' | 'malformed-manifest') {
     const bytes =
-      (tree.get(file)?.size ?? 0) > MAX_READ_BYTES
+      (tree.get(file)?.size ?? 0) > MAX_PAPER_BYTES
         ? undefined
         : await readFile(this.blobs, tree, file);
     if (bytes) return bytes;
-    const message = `${oneLine(file)} is a link, cannot be read, or is too large.`;
+    const message = `${oneLine(file)} is a link, cannot be read, or is over ${formatBytes(MAX_PAPER_BYTES)}.`;
     throw new AuditFailure({ mode, file, message, remedy: 'Make it a plain, readable file.' });
   }
 }
