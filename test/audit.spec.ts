@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { AuditRecord } from '@replab/contracts';
 import { expect, it } from 'vitest';
@@ -104,22 +105,40 @@ it('each way of going wrong gets its verdict, within its limits', async () => {
     altered: [fine, `[datasets]\nd = { uri = "result.txt", sha256 = "${sha256('')}" }`],
     prying: [
       python('print(open("/data/d").read())'),
-      `[datasets]\nd = { uri = "../../samples.txt", sha256 = "${sha256('')}" }`,
+      `[datasets]\nd = { uri = "../samples.txt", sha256 = "${sha256('')}" }`,
     ],
     sharing: [
       python('print(open("/data/d").read())'),
+      `[datasets]\nd = { uri = "../samples.txt", sha256 = "${sha256('1\n2\n3\n')}" }`,
+    ],
+    roaming: [
+      fine,
       `[datasets]\nd = { uri = "../../samples.txt", sha256 = "${sha256('1\n2\n3\n')}" }`,
     ],
-    hidden: [python('import os\nassert not os.path.exists(".env")')],
+    hidden: [python('import glob\nassert glob.glob(".e*") + glob.glob("*/.e*") == []')],
+    escapes: [python('!false', '!python3 none.py')],
+    markup: [python('raise ValueError("&nbsp; <b> \\x1b[2J")')],
+    linked: [fine, { link: '../differs/manifest.toml' }],
   };
   const files = Object.entries(papers).flatMap(([name, [paper, manifest]]) => [
     [`all/${name}/paper.md`, paper],
     [`all/${name}/result.txt`, '3\n'],
-    [`all/${name}/.env`, 'TOKEN=1'],
+    ...['.env', 'deep/.env'].map((path) => [`all/${name}/${path}`, 'TOKEN=1']),
     ...(manifest ? [[`all/${name}/manifest.toml`, manifest]] : []),
   ]);
-  const lab = auditLab(Object.fromEntries(files), 'memory = "256 MiB"');
-  const corpus = await lab.audit('all', '--block-timeout', '4', '--junit', 'junit.xml');
+  const lab = auditLab(
+    { ...Object.fromEntries(files), 'all/paper.md': fine, 'all/samples.txt': '1\n2\n3\n' },
+    'memory = "256 MiB"',
+  );
+  const corpus = await lab.audit(
+    'all',
+    '--block-timeout',
+    '4',
+    '--junit',
+    'junit.xml',
+    '--csv',
+    'papers.csv',
+  );
   expect(verdictsOf(corpus)).toEqual({
     loop: 'hard-failure timeout',
     flood: 'hard-failure timeout',
@@ -137,13 +156,23 @@ it('each way of going wrong gets its verdict, within its limits', async () => {
     altered: 'hard-failure data-altered',
     prying: 'hard-failure data-missing',
     sharing: 'full',
+    roaming: 'hard-failure data-missing',
     hidden: 'full',
+    escapes: 'partial missing-file',
+    markup: 'hard-failure runtime-error',
+    linked: 'manifest-error malformed-manifest',
+    all: 'full',
   });
   expect(corpus.code).toBe(1);
   expect(Math.max(...corpus.papers.map((paper) => JSON.stringify(paper).length))).toBeLessThan(
     20_000,
   );
-  expect(readFileSync(lab.at('junit.xml'), 'utf8').match(/<testsuite /g)).toHaveLength(17);
+  const readBack =
+    'import sys, xml.etree.ElementTree as t; print([e.get("message") for e in t.parse(sys.argv[1]).iter("failure")])';
+  expect(
+    execFileSync('python3', ['-c', readBack, lab.at('junit.xml')], { encoding: 'utf8' }),
+  ).toContain('&nbsp; <b>');
+  expect(readFileSync(lab.at('papers.csv'), 'utf8')).not.toContain('\x1b');
 
   const { out } = await lab.attempt('audit', 'all/malformed');
   expect(out).toMatch(/^all\/malformed\/manifest.toml:3: .*pyton[^]*python/m);

@@ -29,22 +29,22 @@ export function judgeAudit(findings: Findings): Pick<AuditRecord, 'verdict' | 'p
   const late = blocks.find(({ status }) => status === 'timeout');
   if (late) return { verdict: 'hard-failure', problem: late.problem ?? null };
 
-  const lineOf = (name: string | undefined) => blocks.find((block) => block.name === name)?.line;
   const misses = [
     ...outputs
       .filter(({ match }) => !match)
-      .map((output) => ({ ...ofOutput(output), line: lineOf(output.name) })),
+      .map((output) => ({ of: output.name, problem: ofOutput(output) })),
     ...claims
       .filter(({ verdict }) => verdict !== 'replicated')
-      .map((claim) => ({ ...ofClaim(claim), line: lineOf(claimed.get(claim.id)) })),
-  ];
+      .map((claim) => ({ of: claimed.get(claim.id), problem: ofClaim(claim) })),
+  ].map(({ of, problem }) => ({ problem, block: blocks.find(({ name }) => name === of) }));
   const reproduced = blocks.filter(
-    ({ status, line }) => status === 'ok' && !misses.some((miss) => miss.line === line),
+    (block) => block.status === 'ok' && !misses.some((one) => one.block === block),
   );
+  const [miss] = misses.map(({ problem, block }) => ({ ...problem, line: block?.line }));
   const isFull = reproduced.length === blocks.length && misses.length === 0;
   return {
     verdict: isFull ? 'full' : reproduced.length > 0 ? 'partial' : 'hard-failure',
-    problem: blocks.find(({ status }) => status === 'failed')?.problem ?? misses[0] ?? null,
+    problem: blocks.find(({ status }) => status === 'failed')?.problem ?? miss ?? null,
   };
 }
 

@@ -54,6 +54,8 @@ const TABLES = {
     concurrency: numeric(z.number().int().min(1).max(256)).optional(),
     block_seconds: numeric(z.number().positive().max(MAX_BLOCK_SECONDS)).default(300),
     resolve_minutes: minutes(30),
+    /** Whether a manifest's `network = true` is granted. */
+    allow_network: z.boolean().default(true),
     /** By a dataset's scheme, such as `clawrxiv`: the address that stands for "SCHEME://". */
     schemes: z.record(z.string(), z.url({ protocol: /^https?$/ })).default({}),
   }),

@@ -18,6 +18,7 @@ IDLE_LINES = set(
 IDLE_CELLS = set("HTML html javascript js latex markdown svg".split())
 COMMANDS = set("cat conda cp ls mamba micromamba mkdir mv pip rm rmdir uv".split())
 PROGRAMS = set("bash perl python python3 ruby sh".split())
+SCRIPT = re.compile(r"(?:^|[;&|])\s*(?:\./|(?:\S*/)?(?:python[\d.]*|Rscript|node|bash|sh|make)(?:\s|$))")
 FIELD = re.compile(r"\{\{|\}\}|\$\$|\$?\{([^{}]+)\}|\$([A-Za-z_]\w*)")
 TIMING_OPTIONS = re.compile(r"^(?:-[nrp]\s*\d+\s+|-[tcqo]+\s+)*")
 
@@ -40,7 +41,11 @@ class Shell:
         self.own_magics[magic_name or function.__name__] = function
 
     def system(self, command):
-        self.user_ns["_exit_code"] = self.start(["bash", "-c", self._expand(command)])
+        command = self._expand(command)
+        status = self.user_ns["_exit_code"] = self.start(["bash", "-c", command])
+        # A notebook goes on after `!nvidia-smi` fails, but a script that fails has not reproduced.
+        if status and SCRIPT.search(command):
+            raise magics.UsageError("`%s` ended with status %d." % (command.strip(), status))
 
     def getoutput(self, command):
         words = ["bash", "-c", self._expand(command)]

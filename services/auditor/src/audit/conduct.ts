@@ -22,10 +22,15 @@ export async function conductAudit(
   const [sandbox, cache] = [await lab.sandbox(), await lab.home.privateFolder('audit-cache')];
   const [key, time, began] = [randomUUID(), new Date().toISOString(), performance.now()];
 
+  const isAsked = reason === 'request';
+  // What the last run found gone or changed must not come back out of the cache.
+  const fresh =
+    !isAsked || /^(data|package|interpreter)-/.test(history.runs.at(-1)?.failure_mode ?? '');
+
   const exam = await lab.workFolders.lend(key, async (folder) => {
     const tell = (line: string) => activity.tell(name, line);
     const place = { sandbox, settings: lab.settings, key, folder, cache, signal, tell };
-    const examination = new Examination(place, blobs, request, { fresh: reason !== 'request' });
+    const examination = new Examination(place, blobs, request, { fresh, isAsked });
     if (history.losses < MAX_LOSSES) await examination.carryOut();
     else examination.giveUp(`The process that ran this audit died ${MAX_LOSSES} times in a row.`);
     return examination;

@@ -60,7 +60,7 @@ export class Examination {
     private readonly place: Workplace,
     private readonly blobs: Blobs,
     private readonly request: AuditRequest,
-    private readonly options: { readonly fresh: boolean },
+    private readonly options: { readonly fresh: boolean; readonly isAsked: boolean },
   ) {
     this.notes = [...request.notes];
   }
@@ -101,6 +101,7 @@ export class Examination {
 
   private async ingest() {
     const { problem, paper } = this.request;
+    if (problem?.mode === 'malformed-manifest') this.manifestKind = 'malformed';
     if (problem) throw new AuditFailure(problem);
     const tree = await getTree(this.blobs, this.request.tree);
     if (manifestPathFor(paper, tree.keys())) this.manifestKind = 'declared';
@@ -143,6 +144,14 @@ export class Examination {
       buildEnvironment(place, manifest, languages, options),
     );
     this.installed = [...environment.installed];
+    const isAllowed = place.settings.audit.allow_network;
+    const { network } = manifest.runtime;
+    if (network)
+      this.notes.push(
+        isAllowed
+          ? 'Its blocks had the network, as its manifest asks.'
+          : 'Its manifest asks for the network, which this lab does not allow.',
+      );
     const blockSeconds = request.block_seconds ?? place.settings.audit.block_seconds;
     return { blobs, tree, blocks, manifest, environment, datasets: data.mounts, blockSeconds };
   }
@@ -165,7 +174,7 @@ export class Examination {
 
   private async execute(setting: Setting): Promise<void> {
     const { manifest } = setting;
-    const wantsAll = this.request.write_manifest && !this.options.fresh;
+    const wantsAll = this.request.write_manifest && this.options.isAsked;
     const first = await runPaper(this.place, setting, { run: 1, wantsAll });
     const prefixed = (digest: string | undefined) => (digest ? `sha256:${digest}` : null);
     const outputs = this.findings.outputs.map(({ name, expected }) => {

@@ -64,7 +64,12 @@ export async function runPaper(
   const { network, cuda } = manifest.runtime;
   const { results, stdouts } = await executeBlocks(
     { ...place, folder, key: `${place.key}-${run}` },
-    { ...setting, workspace, network, gpus: cuda !== undefined },
+    {
+      ...setting,
+      workspace,
+      network: network && place.settings.audit.allow_network,
+      gpus: cuda !== undefined,
+    },
   );
 
   const digests = await digestsOf(blobs, workspace, base, wantsAll ? ['.'] : declared);

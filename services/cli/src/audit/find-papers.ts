@@ -66,7 +66,12 @@ function checkKind({ name, subject }: GivenPath): void {
 }
 
 /** Tells whether the folder holds any paper. */
-async function walk(folder: string, depth: number, search: Search): Promise<boolean> {
+async function walk(
+  folder: string,
+  depth: number,
+  search: Search,
+  onlySubmission = false,
+): Promise<boolean> {
   const all = await entriesOf(folder, depth, search);
   if (depth > 0 && all.some(({ name }) => ENVIRONMENT_SIGNS.includes(name))) return false;
   const entries = all.filter(
@@ -75,11 +80,13 @@ async function walk(folder: string, depth: number, search: Search): Promise<bool
   // A link is neither a file nor a folder here.
   const files = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
   const { papers, submission, readme } = choosePapers(files);
+  if (onlySubmission && !submission) return false;
   for (const name of papers) add(join(folder, name), search);
-  if (submission) return true;
+  // A stray paper in the folder that was named must not hide the submissions in it.
+  if (submission && depth > 0) return true;
   let found = papers.length > 0;
   for (const entry of entries.filter((each) => each.isDirectory())) {
-    if (await walk(join(folder, entry.name), depth + 1, search)) found = true;
+    if (await walk(join(folder, entry.name), depth + 1, search, submission)) found = true;
   }
   if (found || readme === undefined) return found;
   add(join(folder, readme), search);

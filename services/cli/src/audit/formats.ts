@@ -1,5 +1,5 @@
 import type { CorpusSummary, Rate } from '@replab/audit/corpus';
-import type { AuditRecord, AuditVerdict, Problem } from '@replab/contracts';
+import { oneLine, type AuditRecord, type AuditVerdict, type Problem } from '@replab/contracts';
 import { makeBadge } from 'badge-maker';
 import { stringify } from 'csv-stringify/sync';
 import { fragment } from 'xmlbuilder2';
@@ -28,7 +28,10 @@ export function badge(verdicts: readonly AuditVerdict[]): string {
 
 /** A spreadsheet must not take a paper's text for a formula. */
 function csv(rows: readonly (readonly unknown[])[]): string {
-  return stringify(rows as unknown[], { escape_formulas: true });
+  return stringify(rows as unknown[], {
+    escape_formulas: true,
+    cast: { string: (text) => oneLine(text, 2000) },
+  });
 }
 
 export async function* papersCsv(records: AsyncIterable<AuditRecord>): AsyncGenerator<string> {
@@ -137,7 +140,7 @@ function suiteOf(record: AuditRecord): string {
                   problem.message,
                   told(problem),
                 ] as const)
-              : (['skipped', 'It has no code.'] as const),
+              : (['failure', 'It has no code to run.'] as const),
           },
         ]),
     ...blocks.map(({ line, language, name, status, seconds, problem, stderr_tail }): Case => ({
@@ -163,7 +166,9 @@ function suiteOf(record: AuditRecord): string {
     })),
   ];
   const count = (kind: string) => String(cases.filter(({ result }) => result?.[0] === kind).length);
-  const file = shortPath(record.paper);
+  // xmlbuilder2 would leave what looks like an entity, such as "&nbsp;", as it is.
+  const plain = (text: string) => text.replaceAll('&', '&amp;');
+  const file = plain(shortPath(record.paper));
   const suite = fragment({ invalidCharReplacement: '\uFFFD' }).ele('testsuite', {
     ...{ name: file, tests: String(cases.length), time: String(seconds), timestamp: time },
     ...{ failures: count('failure'), errors: count('error'), skipped: count('skipped') },
@@ -172,12 +177,12 @@ function suiteOf(record: AuditRecord): string {
   for (const { name, seconds = 0, line, result } of cases) {
     const element = suite.ele('testcase', {
       classname: file,
-      name,
+      name: plain(name),
       file,
       line: line?.toString(),
       time: String(seconds),
     });
-    if (result) element.ele(result[0], { message: result[1] }).txt(result[2] ?? '');
+    if (result) element.ele(result[0], { message: plain(result[1]) }).txt(plain(result[2] ?? ''));
   }
   return suite.toString({ prettyPrint: true, offset: 1 });
 }

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { access, stat, writeFile } from 'node:fs/promises';
+import { access, lstat, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Tallied } from '@replab/audit/corpus';
 import { clip, oneLine, Refusal, type AuditRecord } from '@replab/contracts';
@@ -38,16 +38,17 @@ export async function checkDestinations(options: Reporting): Promise<void> {
     );
   }
   for (const file of files.filter((name) => name !== '-')) {
-    const found = await stat(file).catch(() => undefined);
+    // A submission's own folder may hold a link by the name of a report.
+    const found = await (file.startsWith('/dev/') ? stat : lstat)(file).catch(() => undefined);
     const mayWrite = await access(found ? file : dirname(file), constants.W_OK).then(
       () => true,
       () => false,
     );
-    if (mayWrite && !found?.isDirectory()) continue;
+    if (mayWrite && !found?.isDirectory() && !found?.isSymbolicLink()) continue;
     throw new Refusal(
       'bad-input',
       `${oneLine(file)} cannot be written.`,
-      'Name a file in a folder that exists, and that you may write to.',
+      'Name a file, and not a link, in a folder that exists, and that you may write to.',
     );
   }
 }

@@ -52,7 +52,10 @@ export async function* requestAudits(
     const last = lastRequest(history);
     const snapshot = await snapshots.of(path, last?.tree);
     const isResumed =
-      last?.batch === id && last.tree === snapshot.tree && last.outside === snapshot.outside;
+      last?.batch === id &&
+      last.tree === snapshot.tree &&
+      last.outside === snapshot.outside &&
+      (history.asked !== null || history.runs.at(-1)?.verdict !== 'inconclusive');
     const data = {
       ...snapshot,
       path,

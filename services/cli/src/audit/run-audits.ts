@@ -1,11 +1,13 @@
-import { writeFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
-import { errorCode, oneLine, plural, type AuditRecord } from '@replab/contracts';
+import { manifestPathFor } from '@replab/audit';
+import { explain, oneLine, plural, type AuditRecord } from '@replab/contracts';
 import { untilStopped, type Lab } from '@replab/host';
 import { writeAtomically } from '@replab/workspace';
 import type { Context } from '../context.ts';
 import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
 import { awaitRuns, hasAuditor, type Answer } from './await-runs.ts';
+import { choosePapers } from './documents.ts';
 import { findPapers } from './find-papers.ts';
 import { Progress } from './progress.ts';
 import { checkDestinations, report, type Reporting } from './report.ts';
@@ -35,7 +37,7 @@ export async function runAudits(context: Context, typed: readonly string[], opti
     }).finally(() => progress.end());
     if (signal) {
       context.notice(
-        `Stopped after ${answers.size} of ${plural(paths.length, 'paper')}. The same command goes on from there.`,
+        `Stopped after ${answers.size} of ${plural(paths.length, 'paper')}. ${(await hasAuditor(lab)) ? 'The lab goes on, and `replab audits` shows the verdicts' : 'The same command goes on from there'}.`,
       );
       context.exitCode = exitCodeForSignal(signal);
       return;
@@ -47,7 +49,7 @@ export async function runAudits(context: Context, typed: readonly string[], opti
       context.notice(
         `${plural(resumed, 'paper')} had been audited before the last run was cut short.`,
       );
-    for (const answer of all) await saveManifest(context, lab, answer, paths);
+    for (const answer of all) await saveManifest(context, lab, answer);
     // One at a time, so that a corpus's records are never all in memory.
     async function* records(): AsyncGenerator<AuditRecord> {
       for (const { run } of all) yield await lab.audits.record(run.record);
@@ -65,25 +67,20 @@ export async function runAudits(context: Context, typed: readonly string[], opti
   });
 }
 
-/** It never writes over the author's own. */
-async function saveManifest(
-  { notice }: Context,
-  lab: Lab,
-  { path, run }: Answer,
-  paths: readonly string[],
-) {
+/** It never writes over the author's own, nor gives a paper's neighbours its outputs. */
+async function saveManifest({ notice, err }: Context, lab: Lab, { path, run }: Answer) {
   if (!run.manifest || !run.request.write_manifest) return;
-  const hasNeighbours = paths.some((other) => other !== path && dirname(other) === dirname(path));
-  const stem = join(dirname(path), hasNeighbours ? `${parse(path).name}.manifest` : 'manifest');
   const bytes = await lab.bus.blobs.get(run.manifest);
   try {
-    await writeFile(`${stem}.toml`, bytes, { flag: 'wx' });
-    notice(`Wrote ${oneLine(stem, 1000)}.toml.`);
+    const names = await readdir(dirname(path));
+    const hasNeighbours = choosePapers(names).papers.some((name) => name !== basename(path));
+    const stem = hasNeighbours ? `${parse(path).name}.manifest` : 'manifest';
+    const own = manifestPathFor(basename(path), names);
+    const file = join(dirname(path), `${stem}${own ? '.proposed' : ''}.toml`);
+    await writeAtomically(file, bytes, 0o644);
+    notice(`${own ? `${oneLine(own)} is left as it is. ` : ''}Wrote ${oneLine(file, 1000)}.`);
   } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error;
-    await writeAtomically(`${stem}.proposed.toml`, bytes, 0o644);
-    notice(
-      `${oneLine(basename(stem))}.toml is there already, so the new one is ${oneLine(stem, 1000)}.proposed.toml.`,
-    );
+    notice(`The manifest could not be saved (${oneLine(explain(error), 400)}). Here it is:`);
+    err.print(new TextDecoder().decode(bytes));
   }
 }

@@ -4,11 +4,13 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { localPathOf, manifestPathFor } from '@replab/audit';
 import {
   isRefusal,
+  isWithin,
   oneLine,
   plural,
   type AuditData,
   type Dataset,
   type Digest,
+  type Problem,
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
@@ -21,6 +23,15 @@ export type Snapshot = Pick<AuditData<'audit.requested'>, 'tree' | 'outside' | '
 const HIDDEN_BUT_WANTED = ['.python-version', '.Rprofile', '.nvmrc'];
 const ESSENTIALS =
   /^(.*manifest\.toml|requirements\.txt|pyproject\.toml|environment\.ya?ml|install\.r)$/i;
+
+function isHidden(name: string): boolean {
+  return name.startsWith('.') && !HIDDEN_BUT_WANTED.includes(name);
+}
+
+function unreadable(file: string): Problem {
+  const message = `${oneLine(file)} cannot be read, or is a link that leads out of the paper's folder.`;
+  return { mode: 'malformed-manifest', file, message, remedy: 'Make it a plain, readable file.' };
+}
 
 /** Stores what lies beside papers. Those of one folder are best asked for in a row. */
 export class Snapshots {
@@ -37,7 +48,10 @@ export class Snapshots {
     }
     const { files, snapshot } = this.last;
     const outside = await this.outside(paper, files);
-    return { ...snapshot, ...outside, notes: [...snapshot.notes, ...outside.notes] };
+    const manifest = manifestPathFor(basename(paper), await readdir(folder).catch(() => []));
+    const problem =
+      snapshot.problem ?? (manifest && !files.has(manifest) ? unreadable(manifest) : undefined);
+    return { ...snapshot, ...outside, problem, notes: [...snapshot.notes, ...outside.notes] };
   }
 
   private async store(paper: string, earlier: Digest | undefined) {
@@ -46,9 +60,10 @@ export class Snapshots {
     const names = (await readdir(folder).catch(() => [])).filter(
       (name) => name !== basename(paper),
     );
-    const isHome = folder === homedir();
-    const isWanted = (name: string) =>
-      isHome ? ESSENTIALS.test(name) : !name.startsWith('.') || HIDDEN_BUT_WANTED.includes(name);
+    const isHome = folder === (await realpath(homedir()).catch(() => ''));
+    const isWanted = (name: string) => (isHome ? ESSENTIALS.test(name) : !isHidden(name));
+    const accept = (path: string) =>
+      path !== basename(paper) && path.split('/').some(isHidden) ? 'it is hidden' : undefined;
     const own = ['lab', 'projects', 'replab.toml'].map((name) =>
       relative(folder, join(home, name)),
     );
@@ -58,7 +73,15 @@ export class Snapshots {
       : [];
     try {
       const base = earlier === undefined ? undefined : await getTree(blobs, earlier);
-      const { tree, dropped } = await capture(blobs, folder, { base, ignore, foreign: true });
+      const { tree: seen, dropped } = await capture(blobs, folder, {
+        base,
+        ignore,
+        accept,
+        foreign: true,
+      });
+      // What cannot be read now must not be audited as it was before.
+      const unseen = new Set(dropped.map(({ path }) => path));
+      const tree = new Map([...seen].filter(([path]) => !isWithin(path, unseen)));
       const [first] = dropped;
       const more =
         dropped.length > 1
@@ -75,7 +98,7 @@ export class Snapshots {
     }
   }
 
-  /** A manifest is a stranger's, so it gets a file from outside its folder only by knowing that file's digest. */
+  /** A manifest is a stranger's, so it gets a neighbour's file only by knowing its digest, and no other at all. */
   private async outside(paper: string, files: Tree): Promise<Pick<Snapshot, 'outside' | 'notes'>> {
     const { blobs } = this.lab.bus;
     const taken = new Map<string, TreeEntry>();
@@ -85,16 +108,22 @@ export class Snapshots {
       if (local === undefined || files.has(join(local))) continue;
       const path = await realpath(resolve(dirname(paper), local)).catch(() => undefined);
       if (path === undefined || !(await stat(path)).isFile()) continue;
+      const isNear = !relative(dirname(dirname(paper)), path)
+        .split('/')
+        .some((part) => part.startsWith('.'));
       const entryBy = async (store: typeof blobs) =>
         (await capture(store, dirname(path), { only: [basename(path)], foreign: true })).tree.get(
           basename(path),
         );
       const entry =
-        sha256 && (await entryBy(hashOnly(blobs)))?.digest === sha256 && (await entryBy(blobs));
+        isNear &&
+        sha256 &&
+        (await entryBy(hashOnly(blobs)))?.digest === sha256 &&
+        (await entryBy(blobs));
       if (entry) taken.set(name, entry);
       else
         notes.push(
-          `${oneLine(uri)} lies outside the paper's folder, and is read only if it has the manifest's sha256.`,
+          `${oneLine(uri)} lies outside the paper's folder, and is read only from under that folder's parent, if it has the manifest's sha256.`,
         );
     }
     return { outside: taken.size > 0 ? await putTree(blobs, taken) : undefined, notes };

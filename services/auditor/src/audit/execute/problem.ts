@@ -97,7 +97,7 @@ function remedyFor({ mode, name, table }: Cause, { network }: Circumstances): st
     case 'missing-package':
       return `Add the package that provides ${name ?? 'it'} under [${table ?? 'packages'}] in manifest.toml.`;
     case 'missing-file':
-      return 'Put the file beside the paper and use a relative path, or list it under [datasets] in manifest.toml and read it from /data.';
+      return 'Put the file beside the paper, under a name that does not start with a dot, and use a relative path, or list it under [datasets] in manifest.toml and read it from /data.';
     case 'needs-input':
       return 'Nobody types during an audit. Put the value in the code, or read it from a file.';
     case 'syntax-error':
