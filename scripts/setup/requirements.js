@@ -67,5 +67,20 @@ export const DOCUMENT_TOOLS =
       ]
     : [];
 
-/** The tests render documents, and read the pages back. */
-export const FOR_TESTS = [...ESSENTIALS, ...DOCUMENT_TOOLS, program('pdftotext', 'poppler-utils')];
+/** @type {Requirement} */
+const PYTHON_VENV = {
+  name: "Python's venv",
+  debianPackage: 'python3-venv',
+  isPresent: () =>
+    spawnSync(findProgram('python3', SANDBOX_FOLDERS) ?? 'false', ['-c', 'import ensurepip'])
+      .status === 0,
+};
+
+/** The tests render documents and read the pages back, and audit papers in Python and R. */
+export const FOR_TESTS = [
+  ...ESSENTIALS,
+  ...DOCUMENT_TOOLS,
+  program('pdftotext', 'poppler-utils'),
+  PYTHON_VENV,
+  program('Rscript', 'r-base-core', SANDBOX_FOLDERS),
+];

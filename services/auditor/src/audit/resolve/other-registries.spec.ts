@@ -1,6 +1,7 @@
 import * as http from 'node:http';
 import { describe, expect, it } from 'vitest';
 import { openAuditLab, problemOf } from '../../../../../test/support/audit-workplace.ts';
+import { locate, skipping } from '../../../../../test/support/machine.ts';
 import { startMirror } from '../../../../../test/support/mirror.ts';
 import { listen } from '../../../../../test/support/site.ts';
 
@@ -13,7 +14,9 @@ const labAt = (origin, names) =>
     `[sandbox.mirrors]\n${names.map((one) => `${one} = "${origin}/${one}"\n`).join('')}`,
   );
 
-describe('an environment', () => {
+const lacks = locate('micromamba', process.env.PATH) ? undefined : 'micromamba is not on the PATH';
+
+describe.skipIf(skipping('conda', lacks))('an environment', () => {
   it('takes packages from conda-forge, npm and, for what conda-forge lacks, CRAN', async () => {
     const lab = await labWithMirror();
     const [conda_packages, r_packages] = [{ tiny: '1.0' }, { tiny: '1.0' }];
