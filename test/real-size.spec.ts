@@ -2,10 +2,10 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { removeEndedCaches } from '@replab/host';
 import { digestOf, removeFolder } from '@replab/workspace';
 import { expect, it, vi } from 'vitest';
 import { stampsWillTell } from '../libs/workspace/src/stamps.ts';
-import { removeEndedCaches } from '../services/session-runner/src/files/project-cache.ts';
 import {
   layOutWorkspace,
   snapshotLeftBehind,

@@ -2,5 +2,10 @@ import config from '../../vitest.config.js';
 
 export default {
   ...config,
-  test: { include: ['test/benchmarks/*.ts'], testTimeout: 1_800_000, hookTimeout: 180_000 },
+  test: {
+    include: ['test/benchmarks/*.ts'],
+    env: { BENCHMARK: 'true' },
+    testTimeout: 1_800_000,
+    hookTimeout: 180_000,
+  },
 };

@@ -51,7 +51,7 @@ export function waitingTwists(rounds) {
 /** An autonomous replication, ready to run, in a lab that has a login of its own on the cluster. */
 export async function clusterLab(cluster, { rounds, slurm = {}, flags = [], env, banner }) {
   const login = await cluster.login({ banner });
-  const table = { ...login.settings, poll_seconds: 0.2, ...slurm };
+  const table = { ...login.settings, poll_seconds: 0.5, ...slurm };
   const settingsWith = (more) =>
     NO_PDFS + (more ? stringify({ slurm: { ...table, ...more } }) : '');
   const lab = newLab({ settings: settingsWith({}), twists: waitingTwists(rounds), env });

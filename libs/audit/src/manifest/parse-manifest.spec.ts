@@ -115,7 +115,7 @@ describe('a malformed manifest', () => {
     ['[conda_packages]\n"other::a" = "1"', 2, 'other::a', 'no option'],
     ['[r_packages]\n"a)" = "1"', 2, 'a)', 'no option'],
     ['[datasets]\n"../a" = "a"', 2, '../a', 'letters'],
-    ['[datasets]\na = "../a"', 2, 'datasets.a', 'path'],
+    ['[datasets]\na = "../a"', 2, 'datasets.a', 'sha256'],
     ['[datasets.a]\nuri = "a"\nsha256 = "a3f1..."', 3, 'datasets.a.sha256', '64'],
     ['[datasets.a]\nurl = "a"', 2, 'datasets.a.url', '"uri"'],
     [`[datasets]\na = { sha256 = "${HEX}" }`, 2, 'datasets.a.uri is missing', 'URL'],
