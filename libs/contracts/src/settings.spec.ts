@@ -60,3 +60,8 @@ it('prices the cache as input where no rate is given for it', () => {
   );
   expect(prices).toEqual({ m: { input: 2, output: 8, cache_write: 2, cache_read: 1 } });
 });
+
+it('a preamble may be a list of lines, pasted with no-break spaces', () => {
+  const { slurm } = parse('[slurm]\nhost = "h"\npreamble = ["module\u00A0load cuda", "umask 077"]');
+  expect(slurm.preamble).toBe('module load cuda\numask 077');
+});

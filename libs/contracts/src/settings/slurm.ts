@@ -18,10 +18,10 @@ const words = z.preprocess(
   z.array(word).min(1),
 );
 
-/** Lines of shell, in one text or in a list. */
+/** Lines of shell, in one text or in a list. Pasted from a site's manual, they may have no-break spaces. */
 const shellText = z
   .union([z.string(), z.array(z.string())], 'expected text, or a list of lines')
-  .transform((typed) => [typed].flat().join('\n'))
+  .transform((typed) => [typed].flat().join('\n').replaceAll('\u00A0', ' '))
   .default('');
 
 const SbatchOption = line
