@@ -6,8 +6,6 @@ const PURE = [
   'libs/{audit,bench,contracts,evidence,replication,transcripts}/src/**/*.spec.ts',
   'test/simulation/*.spec.ts',
 ];
-/** Replicas need a newer nats-server than Debian 12's, which `npm run test:servers` is given. */
-const NEWER_SERVERS = process.env['REPLAB_TEST_REPLICAS'] ? [] : ['**/deploy/replicas.spec.ts'];
 /** The slowest kinds of spec start first, so that no long one is left to run alone at the end. */
 const SLOWEST_FIRST = [/^test\//, /^libs\/(documents|sandbox)\//, /^services\//, /./];
 
@@ -34,7 +32,7 @@ export default defineConfig({
         test: {
           name: 'io',
           include: ['{libs,services}/*/src/**/*.spec.ts', 'test/**/*.spec.ts'],
-          exclude: [...PURE, ...NEWER_SERVERS, '**/node_modules/**'],
+          exclude: [...PURE, '**/node_modules/**'],
         },
       },
       // These share their workers, since loading a pure library takes longer than testing it.

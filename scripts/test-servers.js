@@ -1,10 +1,17 @@
 // Runs the log's tests on each nats-server that is named, and with three replicas where it can have them.
 import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const SPECS = ['libs/eventlog', 'services/cli/src/deploy'];
+const DEPLOY = 'services/cli/src/deploy';
+const SPECS = [
+  'libs/eventlog',
+  ...readdirSync(resolve(ROOT, DEPLOY))
+    .filter((name) => name.endsWith('.spec.ts'))
+    .map((name) => `${DEPLOY}/${name}`),
+];
 
 const servers = process.argv.slice(2).map((path) => resolve(process.env['INIT_CWD'] ?? '', path));
 const versions = servers.map((server) => {
@@ -18,9 +25,10 @@ if (servers.length === 0 || versions.includes(undefined)) {
 
 const results = servers.map((server, index) => {
   const version = versions[index] ?? '';
-  const replicas = version.localeCompare('2.10.23', 'en', { numeric: true }) < 0 ? '' : '3';
-  const env = { ...process.env, REPLAB_TEST_NATS: server, REPLAB_TEST_REPLICAS: replicas };
-  const run = spawnSync('npx', ['vitest', 'run', ...SPECS], { cwd: ROOT, env, stdio: 'inherit' });
+  const isOld = version.localeCompare('2.10.23', 'en', { numeric: true }) < 0;
+  const specs = SPECS.filter((spec) => !(isOld && spec.endsWith('/replicas.spec.ts')));
+  const env = { ...process.env, REPLAB_TEST_NATS: server };
+  const run = spawnSync('npx', ['vitest', 'run', ...specs], { cwd: ROOT, env, stdio: 'inherit' });
   if (run.status !== 0) process.exitCode = 1;
   return `nats-server ${version}: ${run.status === 0 ? 'passed' : 'FAILED'}`;
 });

@@ -9,17 +9,19 @@ import { connectBus } from '@replab/eventlog';
 import { onTestFinished } from 'vitest';
 import { dial } from '../../libs/eventlog/src/connection.ts';
 import { writeDeployment } from '../../services/cli/src/deploy/write-deployment.ts';
-import { kill, launch, locate } from './nats.ts';
+import { kill, launch, locate, versionOf } from './nats.ts';
 
-export const NATS_VERSION = /v([\d.]+)/.exec(execFileSync(locate(), ['--version']).toString())[1];
+export const NATS_VERSION = versionOf(locate());
 
 /** Real servers on loopback, started from the files that `replab deploy init` writes. No streams are made. */
-export async function startDeployment({ count = 1, ...request } = {}) {
+export async function startDeployment({ count = 1, program = locate(), ...request } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'replab deploy é-'));
   const server = [];
   while (server.length < count) server.push(`127.0.0.1:${await freePort()}`);
-  const written = await writeDeployment(folder, { server, natsVersion: NATS_VERSION, ...request });
-  const start = async (index) => (await launch(['-c', written.servers[index].config])).server;
+  const natsVersion = versionOf(program);
+  const written = await writeDeployment(folder, { server, natsVersion, ...request });
+  const start = async (index) =>
+    (await launch(['-c', written.servers[index].config], program)).server;
   const running = await Promise.all(server.map((_, index) => start(index)));
 
   /** As a shell reads the role's file. */

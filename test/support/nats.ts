@@ -1,9 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { isBefore, REPLICAS_FROM } from '../../libs/eventlog/src/provision.ts';
 
 export interface NatsServer {
   readonly url: string;
@@ -40,8 +41,11 @@ export async function startNats(extraArguments: string[] = []): Promise<NatsServ
   };
 }
 
-export function launch(words: string[]): Promise<{ server: ChildProcess; port: string }> {
-  const server = spawn(locate(), words, { env: {}, stdio: ['ignore', 'ignore', 'pipe'] });
+export function launch(
+  words: string[],
+  program = locate(),
+): Promise<{ server: ChildProcess; port: string }> {
+  const server = spawn(program, words, { env: {}, stdio: ['ignore', 'ignore', 'pipe'] });
   const killWithUs = () => server.kill('SIGKILL');
   process.once('exit', killWithUs);
   let log = '';
@@ -71,4 +75,20 @@ export function locate(): string {
   const found = folders.map((folder) => join(folder, 'nats-server')).find(existsSync);
   if (found) return found;
   throw new Error('These tests need nats-server. `npm run setup` installs it.');
+}
+
+export function versionOf(program: string): string {
+  return /v([\d.]+)/.exec(execFileSync(program, ['--version']).toString())[1];
+}
+
+/** One that can keep replicas: the usual server if it is new enough, else REPLAB_TEST_NEWER_NATS. */
+export function locateNewer(): string | undefined {
+  return [locate(), process.env['REPLAB_TEST_NEWER_NATS']].find(
+    (program) => program && !isBefore(versionOf(program), REPLICAS_FROM),
+  );
+}
+
+export function whyNoReplicas(): string | undefined {
+  if (locateNewer()) return undefined;
+  return `they need nats-server ${REPLICAS_FROM} or later, named by REPLAB_TEST_NEWER_NATS (scripts/fetch-nats.sh gets one)`;
 }

@@ -2,16 +2,17 @@ import { provideStreams } from '@replab/eventlog';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { history, note } from '../../../../test/support/bus.ts';
 import { startDeployment } from '../../../../test/support/deployment.ts';
+import { skipping } from '../../../../test/support/machine.ts';
+import { locateNewer, whyNoReplicas } from '../../../../test/support/nats.ts';
 
 const ROUNDS = 200;
 const UNTIL_ELECTED = { timeout: 90_000, interval: 250 };
 
-// Only `npm run test:servers` runs this file, on each server that is new enough.
-it(
+it.skipIf(skipping('replica', whyNoReplicas()))(
   'has one winner to a race, no stale read and no lost event on three replicas',
   { timeout: 300_000 },
   async () => {
-    const lab = await startDeployment({ count: 3 });
+    const lab = await startDeployment({ count: 3, program: locateNewer() });
     onTestFinished(lab.stop);
     const made = await vi.waitFor(() => provideStreams(lab.options('admin'), 3), UNTIL_ELECTED);
     expect(made.map(({ replicas }) => replicas)).toEqual([3, 3, 3, 3, 3]);
