@@ -5,6 +5,13 @@ import { newLab, NO_PDFS, turns, until, USUAL_TURNS } from './support/lab.ts';
 
 const SERVICES = ['checkpoint-gate', 'session-runner', 'auditor', 'state-projector'];
 
+it('takes --server once for each of three servers', async () => {
+  const hosts = ['127.0.0.1:4301', '127.0.0.1:4302', '127.0.0.1:4303'];
+  const flags = hosts.flatMap((host) => ['--server', host]);
+  const { servers } = await newLab().json('deploy', 'init', ...flags, 'lab');
+  expect(servers.map(({ address }) => address)).toEqual(hosts);
+});
+
 it('completes a replication with each service under its own user, and a key that an admin enrolled', async () => {
   const deployment = await startDeployment();
   onTestFinished(deployment.stop);

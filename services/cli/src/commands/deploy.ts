@@ -14,7 +14,7 @@ export function deploy(program: Command, { out, env }: Context): void {
     .command('init')
     .description("write certificates, the servers' settings and an env file for each role")
     .argument('<folder>')
-    .requiredOption('--server <host[:port]...>', 'one, or three; may be repeated')
+    .requiredOption('--server <host[:port]>', 'one, or three; may be repeated', repeatable)
     .option('--installed-at <folder>', 'where the files will lie on each host (default: <folder>)')
     .option('--store <folder>', 'where servers keep their data (default: beside their settings)')
     .option('--nats-version <version>', "the servers', if it is before 2.10")
