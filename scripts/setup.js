@@ -12,9 +12,12 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 try {
   checkNodeVersion(root);
   const forTests = { neededBy: 'The tests', essentials: FOR_TESTS, documentTools: [] };
-  ensureSystemTools(process.argv.includes('--tests') ? forTests : {});
+  // Making the package needs none of the system's tools, and must not install any.
+  const isPacking = process.argv.includes('--package');
+  if (!isPacking) ensureSystemTools(process.argv.includes('--tests') ? forTests : {});
   const installed = ensureNodeModules(root);
   compile(root, { announce: installed });
+  if (isPacking) await (await import('./package/finish.js')).finishPackage();
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;
   say(error.message);

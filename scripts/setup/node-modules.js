@@ -7,6 +7,8 @@ import { EXIT_FAILED, say, SetupError } from './report.js';
 
 /** The includes overrule NODE_ENV and a user's `omit`: the compiler is a development dependency. */
 const NPM_CI = ['ci', '--ignore-scripts', '--include=dev', '--include=optional'];
+/** An npm that runs this script hands down its own options, as from `npm pack --dry-run`. */
+const HERE = ['--global=false', '--location=project', '--dry-run=false'];
 const QUIETLY = ['--no-audit', '--no-fund', '--loglevel=error'];
 const CLAUDE_CODE = `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}`;
 
@@ -26,7 +28,7 @@ export function ensureNodeModules(root) {
   if (isInstalled(root, locked) && !lacksClaudeCode(root, locked)) return false;
 
   say('Installing the npm packages.');
-  if (!succeeds([...npm(), ...NPM_CI, ...QUIETLY], { cwd: root })) {
+  if (!succeeds([...npm(), ...NPM_CI, ...HERE, ...QUIETLY], { cwd: root })) {
     throw new SetupError(
       "`npm ci` failed; its messages are above. Check the network and the disk's free space, then run `npm run setup`.",
       EXIT_FAILED,

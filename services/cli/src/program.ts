@@ -61,7 +61,7 @@ const GROUPS = {
 };
 
 export function buildProgram(context: Context): Command {
-  const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
+  const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
   const program = new Command('replab')
     .description('Tells you whether a published result holds.')
     .version(version)

@@ -11,7 +11,7 @@ import { jsonOption, type JsonOption } from '../options.ts';
 import { BuildProgress } from '../views/build-progress.ts';
 
 const RECIPE = fileURLToPath(new URL('../../../../images/session', import.meta.url));
-const RUNNER_MANIFEST = new URL('../../../session-runner/package.json', import.meta.url);
+const MANIFEST = new URL('../../../../package.json', import.meta.url);
 const BUILDERS = ['docker', 'podman', 'apptainer'] satisfies BuilderName[];
 
 interface BuildOptions extends JsonOption {
@@ -82,7 +82,7 @@ async function build(context: Context, options: BuildOptions, signal: AbortSigna
 }
 
 async function claudeCodeVersion(): Promise<string> {
-  const { dependencies } = JSON.parse(await readFile(RUNNER_MANIFEST, 'utf8')) as {
+  const { dependencies } = JSON.parse(await readFile(MANIFEST, 'utf8')) as {
     dependencies: Record<'@anthropic-ai/claude-code', string>;
   };
   return dependencies['@anthropic-ai/claude-code'];

@@ -111,7 +111,7 @@ export async function buildServer(site: Site, onTrouble: OnTrouble): Promise<App
 }
 
 async function describe(app: App): Promise<void> {
-  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+  const { version } = createRequire(import.meta.url)('../../../../package.json') as { version: string };
   const description =
     'Without a token, only what is marked public. A change takes a token, whose name the event records.';
   await app.register(swagger, {
