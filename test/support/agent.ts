@@ -27,7 +27,7 @@ awk '{ total += 2 * $1 } END { print "{\"total\": " total "}" }' data/samples.tx
 END
 }
 ask_model() {
-  node -e 'require("http").request(process.env.ANTHROPIC_BASE_URL + "/v1/messages", {
+  NODE_EXTRA_CA_CERTS= node -e 'require("http").request(process.env.ANTHROPIC_BASE_URL + "/v1/messages", {
     method: "POST",
     headers: { "x-api-key": process.env.ANTHROPIC_API_KEY, "content-type": "application/json" },
   }, (reply) => process.exit(reply.statusCode === 200 ? 0 : 1))

@@ -73,8 +73,18 @@ export function environment(spec: RunSpec, runtime: Runtime): Record<string, str
   };
 }
 
-export function behindLauncher(command: readonly string[], ports: number[]): readonly string[] {
+/** Node parses every certificate at its start if this is set, which triples the launcher's. */
+const SLOW_VARIABLE = 'NODE_EXTRA_CA_CERTS';
+
+export function behindLauncher(
+  command: readonly string[],
+  ports: number[],
+  env: Record<string, string>,
+): readonly string[] {
   if (ports.length === 0) return command;
-  const asShellWould = ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command];
-  return [LAB_NODE, LAUNCHER, SOCKETS, ports.join(','), ...asShellWould];
+  const value = env[SLOW_VARIABLE];
+  const putBack = value === undefined ? [] : ['/usr/bin/env', `${SLOW_VARIABLE}=${value}`];
+  const asShellWould = [...putBack, '/bin/sh', '-c', 'exec "$@"', 'sh', ...command];
+  const launcher = [LAB_NODE, LAUNCHER, SOCKETS, ports.join(',')];
+  return ['/usr/bin/env', '-u', SLOW_VARIABLE, ...launcher, ...asShellWould];
 }

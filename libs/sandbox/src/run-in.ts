@@ -49,8 +49,9 @@ export async function runIn(
     }
 
     const { key, owner, workdir } = spec;
-    const command = behindLauncher(spec.command, onHost ? [] : services.map(({ port }) => port));
     const env = environment(spec, runtime);
+    const ports = onHost ? [] : services.map(({ port }) => port);
+    const command = behindLauncher(spec.command, ports, env);
     const launch = { key, owner, workdir, command, env, mounts, directNetwork, folder };
     const result = await supervise(spec, (kill, onOutput) =>
       withOutputPipes(folder, onOutput, () =>

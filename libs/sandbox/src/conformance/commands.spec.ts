@@ -29,6 +29,12 @@ inEveryRuntime(({ run, folder }) => {
     });
   });
 
+  test('the command gets the certificates that its launcher does without', async () => {
+    const script = 'echo $NODE_EXTRA_CA_CERTS; grep -c NODE_EXTRA_CA_CERTS /proc/$PPID/environ';
+    const { stdout } = await run(script, { network: 'proxy' });
+    expect(stdout).toBe('/opt/replab/ca-bundle.pem\n0\n');
+  });
+
   test('a NUL or an overlong argument is refused before anything starts', async () => {
     await expect(run('true', { env: { A: 'a\0b' } })).rejects.toMatchObject({
       code: 'bad-input',
