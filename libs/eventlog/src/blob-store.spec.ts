@@ -65,14 +65,24 @@ it.each([
   ['a small blob', 100],
   ['one chunk of a large blob', 3 * CHUNK],
 ])('notices that %s was replaced', async (_, size) => {
-  const { blobs, client } = await startBlobs();
+  const { blobs, anotherBus, client } = await startBlobs();
   const bytes = randomBytes(size);
-  const { digest } = await blobs.put(bytes);
+  const { digest } = await (await anotherBus()).blobs.put(bytes);
   await client.publish(`replab.blob.${sha256(bytes.subarray(0, CHUNK))}`, 'other bytes');
   await expect(blobs.get(digest)).rejects.toMatchObject({
     code: 'damaged-log',
     message: `The stored file ${digest} does not match its digest.`,
   });
+});
+
+it('keeps small blobs at hand, as they were when it stored or read them', async () => {
+  const { blobs, anotherBus, streams } = await startBlobs();
+  const bytes = Buffer.from('A plan.');
+  const { digest } = await blobs.put(bytes);
+  const reader = (await anotherBus()).blobs;
+  for (const given of [bytes, await reader.get(digest)]) given.fill(0);
+  await streams.purge('REPLAB_BLOBS');
+  for (const store of [blobs, reader]) expect(String(await store.get(digest))).toBe('A plan.');
 });
 
 it('notices a missing chunk, and is mended when the content is put again', async () => {

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { JetStreamApiCodes, type JetStreamClient, type JetStreamManager } from '@nats-io/jetstream';
 import { headers } from '@nats-io/transport-node';
 import { Digest, formatBytes, Refusal, type Blobs, type StoredBlob } from '@replab/contracts';
+import { LRUCache } from 'lru-cache';
 import { pMapIterable } from 'p-map';
 import { hasCode } from './consumers.ts';
 import { sha256 } from './sealing.ts';
@@ -18,6 +19,8 @@ const WRITE_TIMEOUT_MS = 30_000;
 const RETRY_MS = 20;
 /** Enough chunks under way to keep both ends busy, and few enough to hold for many blobs at once. */
 const PIPELINED = { concurrency: 4 };
+/** Each turn reads the same plan, reports and state file. Sizes are in bytes. */
+const RECENT = { max: 1024, maxSize: 4 * 1024 * 1024, maxEntrySize: 64 * 1024 };
 
 /**
  * Each blob is one message under its SHA-256. A large one is cut into chunks, which are blobs
@@ -25,6 +28,9 @@ const PIPELINED = { concurrency: 4 };
  * at all. JetStream's object store is not used, because putting a name again destroys what it held.
  */
 export class BlobStore implements Blobs {
+  /** Small blobs that were read or written whole, and so match their digests. */
+  private readonly recent = new LRUCache<Digest, Uint8Array>(RECENT);
+
   constructor(
     private readonly client: JetStreamClient,
     private readonly manager: JetStreamManager,
@@ -47,6 +53,7 @@ export class BlobStore implements Blobs {
     const write = async (chunk: Uint8Array) => {
       const digest = sha256(chunk);
       await this.writeOnce(digest, chunk, false);
+      this.remember(digest, chunk);
       return digest;
     };
     const digests: Digest[] = [];
@@ -64,12 +71,26 @@ export class BlobStore implements Blobs {
   }
 
   async *stream(digest: Digest): AsyncIterable<Uint8Array> {
+    const known = this.recent.get(digest);
+    if (known) {
+      yield known;
+      return;
+    }
     const whole = createHash('sha256');
+    let only: Uint8Array | null | undefined;
     for await (const chunk of this.chunksOf(digest)) {
       whole.update(chunk);
+      only = only === undefined ? chunk : null;
       yield chunk;
     }
     if (whole.digest('hex') !== digest) throw damaged(digest, 'does not match its digest');
+    if (only) this.remember(digest, only);
+  }
+
+  private remember(digest: Digest, bytes: Uint8Array): void {
+    if (bytes.length > RECENT.maxEntrySize) return;
+    // A copy, since the bytes may be a view of a larger buffer, or be used again by their owner.
+    this.recent.set(digest, Buffer.copyBytesFrom(bytes), { size: bytes.length + 1 });
   }
 
   private async *chunksOf(digest: Digest): AsyncIterable<Uint8Array> {

@@ -39,6 +39,8 @@ export async function dial(
       timeout: CONNECT_TIMEOUT_MS,
       reconnect,
       maxReconnectAttempts: -1,
+      // Otherwise each request captures a stack, in case it fails.
+      noAsyncTraces: true,
     });
     return explainingDenials(connection, login.user);
   } catch (cause) {
