@@ -3,7 +3,7 @@ import type { Bus, Head, SealedEvent } from '@replab/eventlog';
 import { describeSource } from '@replab/replication';
 import { appendSigned } from './append-signed.ts';
 import { copyRecords, halfCopied } from './copy-records.ts';
-import type { Author } from './store.ts';
+import type { Author } from './complete.ts';
 
 export interface Copying {
   readonly kind: CopyBegun['kind'];

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import { appendSigned } from './append-signed.ts';
 import { interpret } from './interpret.ts';
-import type { Author } from './store.ts';
+import type { Author } from './complete.ts';
 
 const HISTORIES_KEPT = 1024;
 

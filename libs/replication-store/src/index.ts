@@ -10,7 +10,8 @@ export {
 export { Judge, type Judgement } from './judge.ts';
 export { LessonStore } from './lesson-store.ts';
 export { Reader, type Entry } from './reader.ts';
-export { ReplicationStore, type Author, type Decide, type Decision } from './store.ts';
+export type { Author, Decision } from './complete.ts';
+export { ReplicationStore, type Decide } from './store.ts';
 export { openBenchStore, type BenchStore } from './bench-store.ts';
 export {
   openListingStore,

@@ -10,7 +10,7 @@ import { evolveLessons, proposeLessons, type LessonBook, type Proposal } from '@
 import { appendSigned } from './append-signed.ts';
 import { interpret } from './interpret.ts';
 import { Reader } from './reader.ts';
-import type { Author } from './store.ts';
+import type { Author } from './complete.ts';
 
 const HISTORY = { kind: 'lessons', name: 'lab' } as const;
 export const SOURCE = 'urn:replab:lessons';

@@ -31,6 +31,7 @@ export class Reader {
   private copies: readonly CopyBegun[] = [];
   private withheld: Entry[] = [];
   private turn: Promise<unknown> = Promise.resolve();
+  private nextLook: Promise<unknown> | undefined;
 
   constructor(
     private readonly bus: Source,
@@ -64,7 +65,25 @@ export class Reader {
 
   /** The entries that have been added since the last call. */
   advance(): Promise<Entry[]> {
-    const entries = this.turn.then(() => this.readOn());
+    return this.inTurn(() => this.readOn());
+  }
+
+  /** For those who want only the state. All who ask while a read is under way share the next. */
+  async catchUp(): Promise<void> {
+    await (this.nextLook ??= this.inTurn(() => {
+      this.nextLook = undefined;
+      return this.readOn();
+    }));
+  }
+
+  /** Folds an event that the caller has appended, which saves reading it back. */
+  async takeOwn(stored: StoredEvent): Promise<void> {
+    const isNext = () => stored.envelope.previous === this.last?.head.digest;
+    await this.inTurn(() => this.fold(isNext() ? [stored] : []));
+  }
+
+  private inTurn(work: () => Promise<Entry[]>): Promise<Entry[]> {
+    const entries = this.turn.then(work);
     this.turn = entries.catch(() => undefined);
     return entries;
   }
@@ -78,8 +97,12 @@ export class Reader {
   }
 
   private async readOn(): Promise<Entry[]> {
+    const history = { kind: 'replication', name: this.name } as const;
+    return this.fold(await this.bus.log.read(history, this.last?.head));
+  }
+
+  private async fold(events: readonly StoredEvent[]): Promise<Entry[]> {
     const { name } = this;
-    const events = await this.bus.log.read({ kind: 'replication', name }, this.last?.head);
     if (events.length === 0) return [];
     const copies = [...this.copies, ...(await this.copiesAmong(events))];
     const keys = copies.flatMap((copy) => copy.keys);

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { decodeText, encodeText } from '@replab/contracts';
 import { due, stateFile } from '@replab/replication';
 import { getTree } from '@replab/workspace';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { history, note, startBus } from '../../../test/support/bus.ts';
 import {
   approved,
@@ -93,6 +93,26 @@ describe('writing', () => {
     const { store, events } = await startLab();
     expect(await store.change(NAME, SERVICE, () => undefined)).toMatchObject({ number: 1 });
     expect(await events()).toHaveLength(1);
+  });
+
+  it('reads nothing back while it is the only writer', async () => {
+    const { bus, store } = await startLab();
+    const read = vi.spyOn(bus.log, 'read');
+    for (const decide of [due, started, () => metered(3, { input_tokens: 5 })]) {
+      await store.change(NAME, SERVICE, decide);
+    }
+    expect(read).not.toHaveBeenCalled();
+    expect((await store.load(NAME)).number).toBe(4);
+  });
+
+  it.each([
+    ['to do nothing', (state) => (state.work ? started(state) : undefined)],
+    ['a refusal', (state) => (state.work ? started(state) : metered(3, {}))],
+    ['an event that is outdated', (state) => (state.work ? started(state) : due(state))],
+  ])('decides again if what it last saw would lead to %s', async (_, decide) => {
+    const { store, anotherStore } = await startLab();
+    await (await anotherStore()).change(NAME, SERVICE, due);
+    expect((await store.change(NAME, SERVICE, decide)).work.hold).toMatchObject({ start: 3 });
   });
 
   it('appends nothing that the state machine objects to, or that readers could not parse', async () => {

@@ -1,40 +1,27 @@
 import {
-  encodeText,
-  EVENT_DATA,
   EVENT_TYPE_PREFIX,
+  NAME_PATTERN,
   nearest,
   oneLine,
-  NAME_PATTERN,
   Refusal,
   schemaVersionOf,
-  SIGNED_BY,
-  type Actor,
-  type Commit,
   type Digest,
   type Fact,
   type ReplicationEvent,
   type Tree,
-  type TreeChanges,
 } from '@replab/contracts';
-import type { Bus, Signer } from '@replab/eventlog';
-import { commitText, evolve, objectTo, stateFile, type Replication } from '@replab/replication';
-import { commitTree } from '@replab/workspace';
+import type { Bus, Head } from '@replab/eventlog';
+import { evolve, objectTo, type Replication } from '@replab/replication';
 import { LRUCache } from 'lru-cache';
 import { appendSigned } from './append-signed.ts';
+import { complete, type Author, type Decision } from './complete.ts';
 import { halfCopied, mayBeHalfCopied } from './copy-records.ts';
 import { Reader } from './reader.ts';
 
-export interface Author {
-  readonly actor: Actor;
-  /** Needed for the events that count only when signed. */
-  readonly signer?: Signer;
-}
-
-/** A fact to append and, if its type makes a commit, the files that change with it. */
-export type Decision = Fact & { readonly changes?: TreeChanges };
-
 /** It is asked again whenever another writer got in first. Undefined appends nothing. */
 export type Decide = (state: Replication) => Decision | undefined | Promise<Decision | undefined>;
+
+type DecideOrCreate = (state: Replication | undefined) => ReturnType<Decide>;
 
 const HISTORIES_KEPT = 256;
 
@@ -126,84 +113,70 @@ export class ReplicationStore {
   private async caughtUp(name: string): Promise<Reader> {
     const reader = this.readers.get(name) ?? this.reader(name);
     this.readers.set(name, reader);
-    await reader.advance();
+    await reader.catchUp();
     return reader;
   }
 
   private async write(
     name: string,
     author: Author,
-    decide: (state: Replication | undefined) => ReturnType<Decide>,
+    decide: DecideOrCreate,
     forkedAt?: Digest,
   ): Promise<Replication> {
-    while (true) {
-      const { position, halfCopy } = await this.caughtUp(name);
+    // The append is guarded, so what this process last saw is a safe guess, and mostly right.
+    const known = this.readers.get(name);
+    let guess = known?.position && !known.position.state.dormant ? known : undefined;
+    for (; ; guess = undefined) {
+      const reader = guess ?? (await this.caughtUp(name));
+      const { position, halfCopy } = reader;
       if (halfCopy && halfCopy.record.from.digest !== forkedAt) {
         throw halfCopied(name, halfCopy.record);
       }
       const { head, state } = position ?? halfCopy ?? {};
-      const decision = await decide(state);
-      if (!decision) return state ?? this.load(name);
-      const objection = state && objectTo(state, decision);
-      if (objection) throw objection;
-
-      const event = await this.complete(state, decision, author);
-      const after = evolve(state, event);
-      const draft = {
-        source: `urn:replab:replication:${after.id}`,
-        type: EVENT_TYPE_PREFIX + event.type,
-        time: event.time,
-        schemaversion: schemaVersionOf(decision),
-        actor: author.actor,
-        data: event.data,
-      };
-      const signer = event.signedBy && author.signer;
-      if (await appendSigned(this.bus, { kind: 'replication', name }, head, draft, signer)) {
-        for (const tell of this.listeners) tell(event, state);
-        return after;
+      const [decided] = await Promise.allSettled([allowed(state, decide)]);
+      if (decided.status === 'fulfilled' && decided.value) {
+        const appended = await this.append(name, { head, state }, decided.value, author);
+        if (!appended) continue;
+        // The event stands even if this fails, and the next read then finds it.
+        await reader.takeOwn(appended.stored).catch(() => undefined);
+        return appended.after;
       }
+      // No guard checks a refusal, or a decision to do nothing.
+      if (guess && (await this.caughtUp(name)).position?.head.digest !== head?.digest) continue;
+      if (decided.status === 'rejected') throw decided.reason;
+      return state ?? this.load(name);
     }
   }
 
-  /** Gives a decision its time, its number and, where its type has one, every byte of its commit. */
-  private async complete(
-    state: Replication | undefined,
+  /** Undefined if another writer got in first. */
+  private async append(
+    name: string,
+    { head, state }: { head: Head | undefined; state: Replication | undefined },
     decision: Decision,
-    { actor, signer }: Author,
-  ): Promise<ReplicationEvent> {
-    const { type, data, changes } = decision;
-    const signedBy = SIGNED_BY[type];
-    // Readers would ignore the event, and its author would never know.
-    if (signedBy && signedBy !== (signer && (await this.bus.keyring.roleOf(signer)))) {
-      throw new Error(`A ${type} event must be signed with an enrolled ${signedBy} key.`);
-    }
-    const time = new Date(this.now()).toISOString();
-    const stamp = { number: (state?.number ?? 0) + 1, time, actor };
-    const eventWith = (commit?: Commit) =>
-      ({
-        type,
-        // One event that readers cannot parse would stop the history for good.
-        data: EVENT_DATA[type].parse({ ...data, commit }),
-        ...stamp,
-        signedBy,
-      }) as ReplicationEvent;
-    if (!makesCommit(decision)) return eventWith();
-
-    const { blobs } = this.bus;
-    const tree =
-      state && !changes?.size
-        ? state.tree
-        : await commitTree(blobs, state?.tree, changes ?? new Map());
-    // The state file shows the state after this event, in which its own digest plays no part.
-    const draft = { tree, state: tree, ...commitText(state, decision, actor) };
-    const text = stateFile(evolve(state, eventWith(draft)));
-    return eventWith({ ...draft, state: (await blobs.put(encodeText(text))).digest });
+    author: Author,
+  ) {
+    const event = await complete(this.bus, this.now(), state, decision, author);
+    const after = evolve(state, event);
+    const draft = {
+      source: `urn:replab:replication:${after.id}`,
+      type: EVENT_TYPE_PREFIX + event.type,
+      time: event.time,
+      schemaversion: schemaVersionOf(decision),
+      actor: author.actor,
+      data: event.data,
+    };
+    const signer = event.signedBy && author.signer;
+    const stored = await appendSigned(this.bus, { kind: 'replication', name }, head, draft, signer);
+    if (!stored) return undefined;
+    for (const tell of this.listeners) tell(event, state);
+    return { stored, after };
   }
 }
 
-/** An interrupted session makes a commit only if it changed something. */
-function makesCommit({ type, changes }: Decision): boolean {
-  return type === 'session.interrupted'
-    ? Boolean(changes?.size)
-    : 'commit' in EVENT_DATA[type].shape;
+/** The decision, unless the state machine objects to it. */
+async function allowed(state: Replication | undefined, decide: DecideOrCreate) {
+  const decision = await decide(state);
+  const objection = decision && state && objectTo(state, decision);
+  if (objection) throw objection;
+  return decision;
 }
