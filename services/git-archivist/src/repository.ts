@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -36,6 +36,8 @@ export class Repository {
   readonly gitFolder: string;
   readonly env: Record<string, string | undefined>;
   private readonly config = Object.entries(CONFIG).map((pair) => pair.join('='));
+  /** What git was last told of the state file, and the index as that left it. */
+  private told: { overlook: boolean; index: string } | undefined;
 
   constructor(
     readonly folder: string,
@@ -102,17 +104,14 @@ export class Repository {
    */
   async resetIndex({ afresh }: { afresh: boolean }): Promise<void> {
     await this.git('read-tree', ...(afresh ? [] : ['--reset', '-i']), MAIN);
-    await this.overlookStateFile(true);
-    await this.refreshIndex();
+    // Only the refreshing may fail, as it does when a filter is broken.
+    await this.tellOfStateFile(true, '-q', '--refresh').catch(() => this.tellOfStateFile(true));
   }
 
   /** While the state file is ahead of the last commit, git is told not to look at it. */
   async overlookStateFile(overlook: boolean): Promise<void> {
-    await this.git(
-      'update-index',
-      overlook ? '--skip-worktree' : '--no-skip-worktree',
-      LAYOUT.state,
-    );
+    if (this.told?.overlook === overlook && this.told.index === (await this.indexStamp())) return;
+    await this.tellOfStateFile(overlook);
   }
 
   /** Puts back the committed state file. git would not switch branches over one that it overlooks. */
@@ -151,6 +150,18 @@ export class Repository {
       `git failed in ${this.folder}: ${oneLine(said.trim().split('\n')[0] ?? '', 300)}`,
       'If no other git is at work there and the disk has room, move the folder away and run `replab rebuild`.',
     );
+  }
+
+  private async tellOfStateFile(overlook: boolean, ...more: string[]): Promise<void> {
+    const flag = overlook ? '--skip-worktree' : '--no-skip-worktree';
+    await this.git('update-index', flag, LAYOUT.state, ...more);
+    this.told = { overlook, index: await this.indexStamp() };
+  }
+
+  /** git replaces the index whenever it changes it. */
+  private async indexStamp(): Promise<string> {
+    const { ino, ctimeNs } = await stat(join(this.gitFolder, 'index'), { bigint: true });
+    return `${ino} ${ctimeNs}`;
   }
 
   /** This streams each file that git has yet to look at, which `git diff` would hold in memory. */
