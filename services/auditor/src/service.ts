@@ -2,16 +2,18 @@ import { Inject, Module, type OnModuleDestroy } from '@nestjs/common';
 import { explain } from '@replab/contracts';
 import { Worker } from '@replab/host';
 import { ServiceContext, WorkerController, type Service } from '@replab/host/nest';
-import { AuditDesk } from './audit/desk.ts';
+import type { AuditDesk } from './audit/desk.ts';
 import { auditWorker } from './auditor.ts';
 
 const DESK = Symbol('desk');
 
 /** An auditor that serves one replication takes no papers. */
-function openDesk({ lab, log, only }: ServiceContext): Promise<AuditDesk> | null {
+async function openDesk({ lab, log, only }: ServiceContext): Promise<AuditDesk | null> {
+  if (only !== undefined) return null;
+  const { AuditDesk } = await import('./audit/desk.ts');
   const onError = (error: unknown, audit?: string) =>
     log.error({ audit, err: error }, explain(error));
-  return only === undefined ? AuditDesk.open({ lab, onError }) : null;
+  return AuditDesk.open({ lab, onError });
 }
 
 @Module({

@@ -1,7 +1,6 @@
 import { channel } from 'node:diagnostics_channel';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import type { Blobs, Role, Tree } from '@replab/contracts';
 import { ProjectCache, removeEndedCaches, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
@@ -12,6 +11,7 @@ import {
   type Capture,
   type CaptureOptions,
 } from '@replab/workspace';
+import { mindingGarbage } from './garbage.ts';
 
 /** Whoever subscribes, as the benchmark does, hears how long each part of a session's file work took. */
 const TIMINGS = channel('replab:files');
@@ -36,7 +36,6 @@ export interface WorkspaceRequest {
 }
 
 export async function layOutWorkspace(lab: Lab, request: WorkspaceRequest): Promise<Workspace> {
-  collectGarbageEarly();
   const { state, role, base } = request;
   const within = (name: string) => join(request.folder, name);
   const [folder, scratch, shelf] = [within('workspace'), within('scratch'), within('shelf')];
@@ -88,28 +87,13 @@ export function snapshotLeftBehind(
   base: Tree,
   accept: CaptureOptions['accept'],
 ): Promise<Capture> {
-  collectGarbageEarly();
-  return capture(blobs, join(sessionFolder, 'workspace'), { base, accept, gitignore: true });
-}
-
-/**
- * Moving files makes much garbage, and where memory is plenty V8 lets the heap grow to four times
- * what is in use before it collects any. A runner shares its host with the sessions.
- */
-function collectGarbageEarly(): void {
-  setFlagsFromString('--heap-growing-percent=25');
-  if (!process.listeners('exit').includes(restoreFlag))
-    process.prependListener('exit', restoreFlag);
-}
-
-/** The command saves its compiled code as it exits, which serves only under the flags of a start. */
-function restoreFlag(): void {
-  setFlagsFromString('--heap-growing-percent=0');
+  const folder = join(sessionFolder, 'workspace');
+  return mindingGarbage(() => capture(blobs, folder, { base, accept, gitignore: true }));
 }
 
 async function timed<Value>(part: string, work: () => Promise<Value>): Promise<Value> {
   const start = performance.now();
-  const value = await work();
+  const value = await mindingGarbage(work);
   TIMINGS.publish({ part, seconds: (performance.now() - start) / 1000 });
   return value;
 }

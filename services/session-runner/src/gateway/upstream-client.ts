@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { Agent, EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import type { Api } from './api.ts';
 import { concealInReply } from './conceal.ts';
 import type { Upstream } from './upstream.ts';
@@ -54,6 +54,7 @@ export class UpstreamClient {
   ): Promise<UpstreamReply> {
     const { key } = this.upstream;
     const url = new URL(this.upstream.url + path);
+    const { Agent, EnvHttpProxyAgent, request } = await import('undici');
     this.dispatcher ??= LOOPBACK.test(url.hostname) ? new Agent() : new EnvHttpProxyAgent();
     const reply = await request(url, {
       ...TIMEOUTS,
