@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, statfs, writeFile } from 'node:fs/promises';
 import { skipping } from './machine.ts';
 import { startEngine, whyNoEngine } from './private-engine.ts';
 
@@ -38,9 +38,16 @@ export async function podmanSettings(folder: string) {
   await writeFile(
     env.CONTAINERS_STORAGE_CONF,
     `[storage]
-    driver = "vfs"
+    driver = "${await storageDriver(folder)}"
     graphroot = "${folder}/data"
     runroot = "${folder}/run"`,
   );
   return env;
+}
+
+/** vfs copies the whole image for each container, but it alone works inside another container. */
+async function storageDriver(folder: string) {
+  const OVERLAY_MAGIC = 0x794c7630;
+  const hasOverlay = (await readFile('/proc/filesystems', 'utf8')).includes('overlay');
+  return hasOverlay && (await statfs(folder)).type !== OVERLAY_MAGIC ? 'overlay' : 'vfs';
 }
