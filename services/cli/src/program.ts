@@ -9,6 +9,7 @@ import { budget } from './commands/budget.ts';
 import { cancel } from './commands/cancel.ts';
 import { collect } from './commands/collect.ts';
 import { comment } from './commands/comment.ts';
+import { completion } from './commands/completion.ts';
 import { demo } from './commands/demo.ts';
 import { deploy } from './commands/deploy.ts';
 import { doctor } from './commands/doctor.ts';
@@ -45,6 +46,7 @@ import { up } from './commands/up.ts';
 import { verify } from './commands/verify.ts';
 import { webhooks } from './commands/webhooks.ts';
 import type { Context } from './context.ts';
+import { examplesSection } from './examples.ts';
 import { QUOTE_WORDS } from './options.ts';
 
 const GROUPS = {
@@ -58,14 +60,18 @@ const GROUPS = {
   'Run a lab on many hosts:': [deploy, key, health],
   'Look after the lab:': [doctor, image, list, search, lessons, events, rebuild, up, down, service],
   'Keep it safe:': [backup, restore, collect],
+  'In your shell:': [completion],
 };
 
 export function buildProgram(context: Context): Command {
-  const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+  const { version } = createRequire(import.meta.url)('../../../package.json') as {
+    version: string;
+  };
   const program = new Command('replab')
     .description('Tells you whether a published result holds.')
     .version(version)
     .showHelpAfterError('Add --help to see how it is used.')
+    .addHelpText('afterAll', ({ command }) => examplesSection(command))
     .configureOutput({
       outputError: (text, write) =>
         write(text.includes('too many arguments') ? `${text}${QUOTE_WORDS}\n` : text),

@@ -1,4 +1,4 @@
-import { cp, readFile, writeFile } from 'node:fs/promises';
+import { chmod, cp, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText, Refusal } from '@replab/contracts';
 
@@ -52,6 +52,10 @@ export async function stageRecipe(
   certificates: string,
 ): Promise<Recipe> {
   await cp(recipe.folder, folder, { recursive: true, dereference: true });
+  // The copy of a read-only installation is read-only too.
+  for (const name of ['', ...(await readdir(folder, { recursive: true }))]) {
+    await chmod(join(folder, name), (await stat(join(folder, name))).mode | 0o200);
+  }
   // Git on Windows checks scripts out with CRLF.
   for (const script of ['run', ...recipe.steps.map(({ name }) => `steps/${name}.sh`)]) {
     await writeFile(join(folder, script), decodeText(await readFile(join(folder, script))));

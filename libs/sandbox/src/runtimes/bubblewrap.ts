@@ -21,7 +21,7 @@ export async function openBubblewrap(site: Site, image?: ImageFolder): Promise<R
     throw new Refusal(
       'machine-lacks',
       'Sessions need a sandbox, and bubblewrap (bwrap) is not on PATH.',
-      'Run `npm run setup`, or install it with `sudo apt-get install bubblewrap`.',
+      'Install it with `sudo apt-get install bubblewrap`.',
     );
   }
   const fence = await chooseFence(site.limits, { ...site, ownUsers: true });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { explain, Refusal } from '@replab/contracts';
 
 /** What one look found. `unused` is for what is absent, and that the lab does well without. */
@@ -30,11 +29,4 @@ export async function check(name: string, look: () => Finding | Promise<Finding>
   } catch (error) {
     return { name, ...lacking(error) };
   }
-}
-
-/** The names are Debian's. */
-export function install(...packages: string[]): string {
-  return existsSync('/usr/bin/apt-get')
-    ? `Run \`sudo apt-get install ${packages.join(' ')}\`.`
-    : `Install what Debian calls ${packages.join(', ')}.`;
 }

@@ -7,7 +7,8 @@ import { formatBytes, isRefusal, parseSettings } from '@replab/contracts';
 import { connectBus } from '@replab/eventlog';
 import type { Context } from '../context.ts';
 import { findProgram } from '../embedded/programs.ts';
-import { check, install, ok, type Check, type Finding } from './check.ts';
+import { install } from '../system-packages.ts';
+import { check, ok, type Check, type Finding } from './check.ts';
 
 /** A session's files lie in the log, the workspace and the project's folder. */
 const AMPLE_DISK_BYTES = 10 * 1024 ** 3;

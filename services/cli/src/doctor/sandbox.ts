@@ -13,7 +13,8 @@ import {
   type SandboxOptions,
 } from '@replab/sandbox';
 import { removeFolder } from '@replab/workspace';
-import { check, install, lacking, ok, type Check, type Finding } from './check.ts';
+import { DOCUMENT_PACKAGES, install } from '../system-packages.ts';
+import { check, lacking, ok, type Check, type Finding } from './check.ts';
 
 const TRIAL_TIMEOUT_MS = 60_000;
 const BUILD = 'Run `replab image build --slim`.';
@@ -123,7 +124,7 @@ async function trialPdf(sandbox: Sandbox, parent: string): Promise<Finding> {
       owner: INSTANCE,
     });
     if (result && 'pdf' in result) return ok('a trial document was rendered');
-    const fix = sandbox.image ? BUILD : 'Run `npm run setup` in the replab folder.';
+    const fix = sandbox.image ? BUILD : install(...DOCUMENT_PACKAGES);
     return { status: 'warning', found: oneLine(result?.problem ?? '', 400), fix };
   } finally {
     await removeFolder(work);

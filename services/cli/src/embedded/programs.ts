@@ -1,9 +1,11 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Refusal } from '@replab/contracts';
+import { install } from '../system-packages.ts';
 
 /** Debian puts nats-server in /usr/sbin, which is not on a user's PATH. */
 const SYSTEM_FOLDERS = ['/usr/local/sbin', '/usr/sbin', '/sbin'];
+const PACKAGES: Partial<Record<string, string>> = { flock: 'util-linux', setpriv: 'util-linux' };
 
 /** Where a program that the embedded lab needs is installed. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string {
@@ -13,7 +15,7 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv): string {
   throw new Refusal(
     'machine-lacks',
     `replab needs ${name}, which is not installed.`,
-    'Run `npm run setup` in the replab folder.',
+    install(PACKAGES[name] ?? name),
   );
 }
 

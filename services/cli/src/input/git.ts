@@ -1,4 +1,5 @@
 import { Refusal } from '@replab/contracts';
+import { install } from '../system-packages.ts';
 
 /** Git is stopped when it has said nothing for this long; a download reports its progress. */
 const MAX_SILENCE_MS = 120_000;
@@ -58,11 +59,7 @@ export async function gitIn(folder: string, options: GitOptions = {}): Promise<G
     unsafe: { allowUnsafeConfigEnvCount: true },
   }).env(env);
   if (!(await git.version()).installed) {
-    throw new Refusal(
-      'machine-lacks',
-      'git is not installed.',
-      'Install it, or run npm run setup.',
-    );
+    throw new Refusal('machine-lacks', 'git is not installed.', install('git'));
   }
   return (...args) => git.raw(args);
 }

@@ -48,6 +48,6 @@ function notInstalled(program: string): Refusal {
   return new Refusal(
     'machine-lacks',
     `${program} is not installed for Linux on ${process.arch}.`,
-    "Run `npm ci --include=optional --ignore-scripts` in replab's folder, on Linux with an x64 or arm64 processor, or choose another agent with --agent.",
+    'Install replab again with `--include=optional` (in a checkout: `npm ci --include=optional --ignore-scripts`), on Linux with an x64 or arm64 processor, or choose another agent with --agent.',
   );
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { MAX_PARSE_MS, MAX_PARSER_HEAP_MIB, MAX_WAIT_MS } from './limits.ts';
 import type { Job, Obstacle, Parsed } from './parts.ts';
 
-/** The same compiled file, whether this module runs from its source, compiled or in the bundle. */
+/** The same file, whether this module runs from its source or compiled. The bundle has its own. */
 const PROGRAM = new URL('../../dist/documents/parser/main.js', import.meta.url);
 /** The parser keeps its own time. It is killed this much later, if it is stuck in native code. */
 const GRACE_MS = 10_000;
@@ -75,7 +75,12 @@ function ask(job: Job, limitMs: number): Promise<string> {
     function onExit(status: number | null) {
       // V8 ends by a signal when its heap is full. A status means that the parser cannot start.
       if (status === null) onAnswer(stoppedBy(child.killed ? 'busy' : 'memory'));
-      else onError(new Error(`${PROGRAM.pathname} ended with ${status}. Run "npm run setup".`));
+      else
+        onError(
+          new Error(
+            `${PROGRAM.pathname} ended with ${status}. Install replab again, or in a checkout run "npm run setup".`,
+          ),
+        );
     }
     child.on('message', onAnswer).on('exit', onExit).on('error', onError);
     child.send({ job, limitMs });
