@@ -4,11 +4,12 @@ import { isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
-import ts from 'typescript';
 import { contentsOf, LEFT_OUT, ROOT } from './contents.js';
 
 const CLIENT = join(ROOT, 'libs', 'client', 'dist');
 const ENTRIES = { client: join(CLIENT, 'index.js'), schemas: join(CLIENT, 'schemas.js') };
+/** A module's name in a declaration file, where the compiler writes each import on one line. */
+const IMPORTED = /(?<=^(?:import|export) (?:.* from )?['"]|\bimport\(['"])[^'"\s]+(?=['"])/gm;
 
 /**
  * @param {string} folder
@@ -29,22 +30,20 @@ export async function writeClient(folder) {
  * @returns {string[]} What they import from other makers.
  */
 function writeTypes(folder) {
+  /** @type {string[]} */
   const imports = [];
   const files = new Set(Object.values(ENTRIES).map(declarationOf));
   for (const file of files) {
-    let text = readFileSync(file, 'utf8');
-    // From the last, so that no change moves the next one's place.
-    for (const { fileName: name, pos } of ts.preProcessFile(text).importedFiles.reverse()) {
-      if (name.startsWith('.')) {
-        files.add(declarationOf(join(dirname(file), name)));
-      } else if (name.startsWith('@replab/')) {
+    const text = readFileSync(file, 'utf8').replace(IMPORTED, (name) => {
+      if (name.startsWith('@replab/')) {
         const target = realpathSync(fileURLToPath(import.meta.resolve(name)));
         files.add(declarationOf(target));
-        text = text.slice(0, pos) + text.slice(pos).replace(name, relative(dirname(file), target));
-      } else if (!isBuiltin(name)) {
-        imports.push(name);
+        return relative(dirname(file), target);
       }
-    }
+      if (name.startsWith('.')) files.add(declarationOf(join(dirname(file), name)));
+      else if (!isBuiltin(name)) imports.push(name);
+      return name;
+    });
     const copy = join(folder, relative(ROOT, file));
     mkdirSync(dirname(copy), { recursive: true });
     writeFileSync(copy, text);

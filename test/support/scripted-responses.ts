@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { ScriptedUpstream } from './scripted-upstream.ts';
 
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- Tests look anywhere in a request.
+// oxlint-disable-next-line typescript/no-explicit-any -- Tests look anywhere in a request.
 type Json = any;
 
 export interface ResponsesRequest {

@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'nod
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- Tests look anywhere in a request.
+// oxlint-disable-next-line typescript/no-explicit-any -- Tests look anywhere in a request.
 type Json = any;
 
 export interface ScriptRequest {

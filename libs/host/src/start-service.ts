@@ -45,7 +45,7 @@ export async function startService(
     return () => close().finally(unreport);
   };
   if (service.isPassive) {
-    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- As below.
+    // oxlint-disable-next-line typescript/no-unsafe-class-instance-assignment -- As below.
     const context = await NestFactory.createApplicationContext(root, QUIETLY);
     return announce(
       () => ({}),
@@ -65,7 +65,7 @@ export async function startService(
     },
   });
   const options = { strategy, ...QUIETLY };
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest types its options with a class that it does not export.
+  // oxlint-disable-next-line typescript/no-unsafe-class-instance-assignment -- Nest types its options with a class that it does not export.
   const app = await NestFactory.createMicroservice(root, options);
   app.useGlobalFilters(PASS_ERRORS_ON);
   // The lease comes first: work that is held by an instance with no lease counts as lost.

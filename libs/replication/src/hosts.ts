@@ -7,7 +7,7 @@ const MAX_HOSTS = 200;
 export function mergeHosts(known: readonly Contact[], more: readonly Contact[]): Contact[] {
   const merged = new Map<string, Contact>();
   for (const contact of [...known, ...more]) {
-    const key = `${contact.host} ${contact.port} ${contact.allowed}`;
+    const key = `${contact.host} ${contact.port} ${String(contact.allowed)}`;
     const connections = contact.connections + (merged.get(key)?.connections ?? 0);
     merged.set(key, { ...contact, connections });
   }
