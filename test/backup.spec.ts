@@ -33,6 +33,7 @@ it('gives another lab the same events at the same places, the same blobs and the
   await to.bus.liveStates.put('study', { number: 900, toml: 'stale' });
   await to.bus.liveStates.markUnfinished('gone', true);
   await to.bus.durables.ensure({ role: 'webhook', name: 'chat' }, 'now');
+  await to.bus.webhookStates.change('chat', (state) => ({ ...state, through: 900 }));
 
   const restored = await to.json('restore', file);
   expect(await to.contents()).toEqual(await from.contents());
@@ -44,8 +45,34 @@ it('gives another lab the same events at the same places, the same blobs and the
   expect(await to.bus.liveStates.get('study')).toEqual(await from.bus.liveStates.get('study'));
   expect(await to.bus.liveStates.unfinished()).toEqual({ sequence: 0, names: ['study'] });
   expect((await to.bus.liveStates.openAudits()).sequence).toBe(0);
-  expect(await to.bus.durables.list('webhook')).toEqual([]);
+  expect(await to.bus.durables.list('webhook')).toMatchObject([{ name: 'chat', behind: 0 }]);
+  expect((await to.bus.webhookStates.get('chat')).through).toBe(made.events);
   expect(statSync(file).mode & 0o777).toBe(0o600);
+});
+
+it('has subscribers and webhooks go on where they were, with nothing lost and nothing sent again', async () => {
+  const [from, to] = [await labToKeep(), await labToKeep()];
+  const [tool, late] = ['tool', 'late'].map((name) => ({ role: 'subscriber', name }));
+  const [chat, skipped] = ['chat', 'skipped'].map((name) => ({ role: 'webhook', name }));
+  /** It stays at the event after the first `count`. */
+  async function take({ bus }, durable, count = Infinity) {
+    const got = [];
+    const handle = async ({ sequence }) => got.length < count && got.push(sequence) > 0;
+    await bus.durables.take(durable, { catchUp: true }, handle);
+    return got;
+  }
+  for (const durable of [tool, chat, skipped]) await from.bus.durables.ensure(durable, 'now');
+  await appendNotes(from.bus, 'notes', 4);
+  await from.bus.durables.ensure(late, 'now');
+  await appendNotes(from.bus, 'notes');
+  await take(from, tool, 2);
+  await take(from, chat, 3);
+  await from.bus.webhookStates.change('skipped', (state) => ({ ...state, through: 5 }));
+
+  await from.replab('backup', join(from.desk, 'file'));
+  await to.replab('restore', join(from.desk, 'file'));
+  const got = await Promise.all([tool, chat, late, skipped].map((one) => take(to, one)));
+  expect(got).toEqual([[3, 4, 5], [4, 5], [5], []]);
 });
 
 it('holds the lab as of its start, with all that this cites, though the lab goes on', async () => {

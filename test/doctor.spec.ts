@@ -38,6 +38,7 @@ it('names everything that is wrong at once, each with its fix', async () => {
       ALL_PROXY: 'socks5://127.0.0.1:9',
       OPENAI_API_KEY: 'two words',
       REPLAB_NATS_URL: 'http://',
+      REPLAB_DATABASE_URL: 'postgres://me:a-password@127.0.0.1:9/lab',
     },
   });
   expect([code, ok]).toEqual([3, false]);
@@ -45,6 +46,7 @@ it('names everything that is wrong at once, each with its fix', async () => {
     settings: { status: 'failed', found: expect.stringContaining('did you mean "memory"') },
     git: { status: 'failed', fix: expect.stringContaining('git') },
     NATS: { status: 'failed' },
+    database: { status: 'failed', found: expect.stringContaining('lab at 127.0.0.1:9') },
     runtime: { status: 'failed', fix: expect.stringContaining('bubblewrap') },
     'passed over': { status: 'warning', found: expect.stringContaining('ALL_PROXY') },
     codex: { status: 'failed' },

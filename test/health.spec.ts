@@ -29,6 +29,9 @@ it('a runner reports its work and its labels, and at SIGTERM finishes that work 
   expect(await ask('/metrics')).toMatch(
     /replab_work_running\S+ 1\n.*replab_events_total\{type="replab.session.started"\} 1/s,
   );
+  expect(await ask('/metrics')).toContain(
+    'replab_follower_lag{service="session-runner",follower="benchmarks"} 0',
+  );
   expect(await ask('/healthz')).toBe('200 {"status":"ok"}');
   const refused = await lab.attempt('run', 'second');
   expect([refused.code, refused.err]).toEqual([
@@ -62,6 +65,15 @@ it('a runner reports its work and its labels, and at SIGTERM finishes that work 
   );
   writeFileSync(join(sessions, folder, '..', 'go'), '');
   expect((await runner.ended).code).toBe(0);
+  const lines = runner.said.err
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(lines.filter(({ project }) => project === 'study')).toMatchObject([
+    { service: 'session-runner', event: 3, type: 'session.started' },
+    { event: 3, msg: 'Started a session.' },
+    { service: 'session-runner', event: 4, type: 'session.finished' },
+  ]);
   const last = async (name) =>
     (await bus.log.read({ kind: 'replication', name })).at(-1).envelope.type;
   expect([await last('study'), await last('second')]).toEqual([
@@ -94,7 +106,9 @@ it('a service sets aside a history that it cannot read, says so once, and is unw
     .split('\n')
     .map((line) => JSON.parse(line))
     .filter(({ level }) => level === 'error');
-  expect(errors).toMatchObject([{ service: 'state-projector', replication: 'study', event: 3 }]);
+  expect(errors).toMatchObject([
+    { service: 'state-projector', project: 'study', replication: 'study', event: 3 },
+  ]);
 
   await server.crash();
   const port = /"port":(\d+)/.exec(projector.said.err)[1];

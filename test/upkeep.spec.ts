@@ -99,6 +99,7 @@ it("filters a history by number, time and type, and prints an audit's too", asyn
   const all = (await bus.log.read(history('study'))).map(({ number }) => number);
   expect(await numbers('--since', '1', '--until', '3', '--follow')).toEqual([2, 3]);
   expect(await numbers('--from', '2h', '--to', 'now', '--follow')).toEqual(all);
+  expect(await numbers('--type', 'Checkpoint.*, replication.initialized')).toEqual([1, 5]);
   expect(await numbers('--to', '2h ago')).toEqual([]);
   await expect(numbers('--since', '3', '--until', '3')).rejects.toThrow('No event comes after');
 

@@ -1,4 +1,5 @@
 // Prints each checkpoint that opens, and goes on where it left off. It uses none of replab's code.
+import { checkServerIdentity } from 'node:tls';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 
@@ -10,10 +11,20 @@ if (!address) throw new Error('Set REPLAB_NATS_URL, as in nats://USER:PASSWORD@H
 const urls = address.split(',').map((text) => new URL(text));
 const [url = new URL(address)] = urls;
 const [user, pass] = [url.username, url.password].map(decodeURIComponent);
+/** @type {import('node:tls').ConnectionOptions & { caFile: string | undefined }} */
+const tls = {
+  caFile,
+  // Left to itself, the client holds a server that is named by its IP address to be "localhost".
+  checkServerIdentity(_, certificate) {
+    const hosts = urls.map(({ hostname }) => hostname.replace(/^\[|\]$/g, ''));
+    const errors = hosts.map((host) => checkServerIdentity(host, certificate));
+    return errors.includes(undefined) ? undefined : errors[0];
+  },
+};
 const connection = await connect({
   servers: urls.map(({ host }) => host),
   ...(pass ? { user, pass } : user ? { token: user } : {}),
-  ...((caFile || url.protocol === 'tls:') && { tls: { caFile } }),
+  ...((caFile || url.protocol === 'tls:') && { tls }),
   // A deployed lab lets each user hear replies only under its own name.
   ...(pass && { inboxPrefix: `_INBOX.${user}` }),
   maxReconnectAttempts: -1,

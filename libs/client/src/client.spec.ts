@@ -2,11 +2,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { provideStreams } from '@replab/eventlog';
+import { Home, Lab } from '@replab/host';
 import { copyHistory } from '@replab/replication-store';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { history, note, PATIENTLY } from '../../../test/support/bus.ts';
+import { startDeployment } from '../../../test/support/deployment.ts';
 import { direct } from '../../../test/support/director.ts';
 import * as facts from '../../../test/support/facts.ts';
+import { folderWith } from '../../../test/support/folders.ts';
 import { appendRaw, openWatchedLab } from '../../../test/support/watched-lab.ts';
 import { connect } from './client.ts';
 
@@ -49,7 +53,10 @@ it('gives a user who may only read the whole log in order, and then only what is
   const opened = await catchUp('some', { types: ['checkpoint.opened'] });
   expect(opened.map(({ data }) => data.checkpoint)).toEqual(['plan', 'final']);
 
-  await expect(client.remove('all')).rejects.toThrow('This NATS user may not');
+  await expect(client.remove('all')).rejects.toMatchObject({
+    code: 'denied',
+    message: expect.stringContaining('This NATS user may not'),
+  });
   await expect(catchUp('a.b')).rejects.toThrow("cannot be a subscriber's name");
   await expect(catchUp('x', { types: ['checkpoint.opend'] })).rejects.toMatchObject({
     remedy: 'Did you mean checkpoint.opened?',
@@ -158,11 +165,18 @@ it('hands over what it cannot read, whatever the filter, and goes on', async () 
   expect(got[1].reason).toContain('Event 6 of study was written by a newer replab');
 });
 
-it('has an example with a plain NATS client, which resumes', async () => {
-  const { lab, readerUrl, study } = await start();
+it("has an example with a plain NATS client, which resumes, as a deployed lab's subscriber", async () => {
+  const deployment = await startDeployment();
+  onTestFinished(deployment.stop);
+  await provideStreams(deployment.options('admin'));
+  const admin = { ...deployment.env('admin'), REPLAB_HOME: folderWith() };
+  const lab = await Lab.open(new Home(admin), admin, deployment.options('admin'));
+  onTestFinished(() => lab.close());
+  const study = await direct(lab, 'study');
+  await study.session();
   const program = fileURLToPath(new URL('../../../examples/subscriber/main.js', import.meta.url));
   async function firstLine() {
-    const env = { REPLAB_NATS_URL: readerUrl };
+    const env = deployment.env('subscriber');
     const child = spawn(process.execPath, [program], { env, stdio: ['ignore', 'pipe', 'inherit'] });
     onTestFinished(() => void child.kill('SIGKILL'));
     const [line] = await once(createInterface(child.stdout), 'line');

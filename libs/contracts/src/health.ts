@@ -10,6 +10,15 @@ export const SetAside = z.object({
 });
 export type SetAside = z.infer<typeof SetAside>;
 
+/** Something else in the log that a service follows: audits, benchmarks, the catalog or a webhook. */
+export const Follower = z.object({
+  name: z.string(),
+  lag: z.number(),
+  /** What keeps it from going on. */
+  problem: z.string().nullable(),
+});
+export type Follower = z.infer<typeof Follower>;
+
 /** How one service in one process stands. */
 export const ServiceHealth = z.object({
   service: z.string(),
@@ -24,6 +33,9 @@ export const ServiceHealth = z.object({
   work: z
     .object({ capacity: z.number(), running: z.array(z.string()), waiting: z.number() })
     .optional(),
+  followers: z.array(Follower).optional(),
+  /** The first few replications whose work it leaves alone, because its host lacks a label. */
+  unmet: z.array(z.object({ name: z.string(), needs: z.array(z.string()) })).optional(),
 });
 export type ServiceHealth = z.infer<typeof ServiceHealth>;
 

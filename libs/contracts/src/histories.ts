@@ -60,13 +60,18 @@ export function isHistoryKind(kind: string): kind is HistoryKind {
 
 /** The types that a word stands for: one, as "checkpoint.opened", or a family, as "checkpoint". */
 export function eventTypesCalled(typed: string): LabEventType[] {
+  return typesCalled(typed, LAB_EVENT_TYPES);
+}
+
+/** The same among some types. */
+export function typesCalled<Type extends string>(typed: string, known: readonly Type[]): Type[] {
   const word = typed.trim().toLowerCase().replace(/\.\*$/, '');
   const wanted = word.startsWith(EVENT_TYPE_PREFIX) ? word.slice(EVENT_TYPE_PREFIX.length) : word;
-  const types = LAB_EVENT_TYPES.filter(
+  const types = known.filter(
     (type) => wanted === '*' || type === wanted || type.startsWith(`${wanted}.`),
   );
   if (types.length > 0) return types;
-  const meant = nearest(wanted, LAB_EVENT_TYPES);
+  const meant = nearest(wanted, known);
   throw new Refusal(
     'bad-usage',
     `No event has the type "${oneLine(typed, 80)}".`,

@@ -1,4 +1,10 @@
-import { explain, oneLine, type ServiceHealth, type SetAside } from '@replab/contracts';
+import {
+  explain,
+  oneLine,
+  type Follower,
+  type ServiceHealth,
+  type SetAside,
+} from '@replab/contracts';
 
 /** A failure or two may be a server that is restarting. */
 const FAILURES_TO_SET_ASIDE = 3;
@@ -35,6 +41,25 @@ export class Backlog {
     const since = known?.since ?? new Date().toISOString();
     this.failing.set(name, { name, event, problem, since, failures: (known?.failures ?? 0) + 1 });
     return problem !== known?.problem;
+  }
+
+  /** Counts a look at a history that is no replication. */
+  async during<Value>(name: string, look: () => Promise<Value>): Promise<Value> {
+    const handled = this.begin(name);
+    const value = await look();
+    handled();
+    return value;
+  }
+
+  asFollower(name: string): Follower {
+    const { lag, set_aside, set_aside_count: count } = this.standing;
+    const [first] = set_aside;
+    const more = count > 1 ? ` and ${count - 1} more` : '';
+    return {
+      name,
+      lag,
+      problem: first ? `It has set aside ${first.name}${more}. ${first.problem}` : null,
+    };
   }
 
   get standing(): Standing {

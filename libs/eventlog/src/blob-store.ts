@@ -52,7 +52,7 @@ export class BlobStore implements Blobs {
     }
     const write = async (chunk: Uint8Array) => {
       const digest = sha256(chunk);
-      await this.writeOnce(digest, chunk, false);
+      await writeOnce(this.client, this.manager, digest, chunk, false);
       this.remember(digest, chunk);
       return digest;
     };
@@ -60,7 +60,13 @@ export class BlobStore implements Blobs {
     for await (const digest of pMapIterable(chunks(), write, PIPELINED)) digests.push(digest);
     const digest = whole.digest('hex');
     if (digests.length > 1)
-      await this.writeOnce(digest, Buffer.from(digests.join(''), 'hex'), true);
+      await writeOnce(
+        this.client,
+        this.manager,
+        digest,
+        Buffer.from(digests.join(''), 'hex'),
+        true,
+      );
     return { digest, size };
   }
 
@@ -112,28 +118,35 @@ export class BlobStore implements Blobs {
     if (!message) throw damaged(digest, 'is missing');
     return message;
   }
+}
 
-  private async writeOnce(digest: Digest, bytes: Uint8Array, chunked: boolean): Promise<void> {
-    const marks = headers();
-    if (chunked) marks.set(CHUNKED_HEADER, 'true');
-    const options = {
-      headers: marks,
-      expect: { lastSubjectSequence: 0 },
-      timeout: WRITE_TIMEOUT_MS,
-    };
-    const last_by_subj = subjectOf(digest);
-    const deadline = Date.now() + WRITE_TIMEOUT_MS;
-    while (true) {
-      try {
-        await this.client.publish(last_by_subj, bytes, options);
-        return;
-      } catch (error) {
-        if (hasCode(error, JetStreamApiCodes.StreamWrongLastSequence)) return;
-        if (!isConflict(error) || Date.now() > deadline) throw error;
-        // With replicas, the write that won may still be on its way, and may yet fail.
-        if (await this.manager.streams.getMessage(BLOB_STREAM, { last_by_subj })) return;
-        await setTimeout(RETRY_MS);
-      }
+/** Resolves once the server has that message, from this writer or another. */
+export async function writeOnce(
+  client: JetStreamClient,
+  manager: JetStreamManager,
+  digest: Digest,
+  bytes: Uint8Array,
+  chunked: boolean,
+): Promise<void> {
+  const marks = headers();
+  if (chunked) marks.set(CHUNKED_HEADER, 'true');
+  const options = {
+    headers: marks,
+    expect: { lastSubjectSequence: 0 },
+    timeout: WRITE_TIMEOUT_MS,
+  };
+  const last_by_subj = `${BLOB_PREFIX}.${digest}`;
+  const deadline = Date.now() + WRITE_TIMEOUT_MS;
+  while (true) {
+    try {
+      await client.publish(last_by_subj, bytes, options);
+      return;
+    } catch (error) {
+      if (hasCode(error, JetStreamApiCodes.StreamWrongLastSequence)) return;
+      if (!isConflict(error) || Date.now() > deadline) throw error;
+      // With replicas, the write that won may still be on its way, and may yet fail.
+      if (await manager.streams.getMessage(BLOB_STREAM, { last_by_subj })) return;
+      await setTimeout(RETRY_MS);
     }
   }
 }

@@ -66,7 +66,7 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
       keyring: new Keyring(log),
       blobs: new BlobStore(client, manager),
       leases: new Leases(leases, manager),
-      liveStates: new LiveStates(states),
+      liveStates: new LiveStates(states, manager),
       liveTranscripts: new LiveTranscripts(connection, client, manager),
       activity: new Activity(connection),
       durables: new Durables(connection, client, manager),

@@ -4,6 +4,7 @@ import {
   JetStreamApiCodes,
   JetStreamApiError,
   type ConsumerConfig,
+  type ConsumerInfo,
   type JetStreamManager,
 } from '@nats-io/jetstream';
 import { nanos, PermissionViolationError } from '@nats-io/transport-node';
@@ -23,6 +24,19 @@ export function dropPassingConsumer(manager: JetStreamManager, name: string): vo
   manager.consumers.delete(LOG_STREAM, name).catch(() => undefined);
 }
 
+/** The consumers called ROLE-NAME, by NAME. */
+export async function durablesOf(manager: JetStreamManager, role: string) {
+  const found: [name: string, info: ConsumerInfo][] = [];
+  try {
+    for await (const info of manager.consumers.list(LOG_STREAM)) {
+      if (info.name.startsWith(`${role}-`)) found.push([info.name.slice(role.length + 1), info]);
+    }
+  } catch (error) {
+    throw asRefusal(error) ?? error;
+  }
+  return found.sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
 /** The failures that trying again will not mend. */
 export function asRefusal(error: unknown): Refusal | undefined {
   if (hasCode(error, JetStreamApiCodes.StreamNotFound)) {
@@ -35,7 +49,7 @@ export function asRefusal(error: unknown): Refusal | undefined {
   );
   if (!denial) return undefined;
   const message = `This NATS user may not ${denial.operation === 'publish' ? 'publish' : 'subscribe'} to ${denial.subject}.`;
-  return new Refusal('bad-settings', message, "Ask the lab's operator for a user that may.");
+  return new Refusal('denied', message, "Ask the lab's operator for a user that may.");
 }
 
 export function hasCode(error: unknown, code: number): boolean {

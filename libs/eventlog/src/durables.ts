@@ -10,7 +10,13 @@ import {
 } from '@nats-io/jetstream';
 import { nanos, type NatsConnection } from '@nats-io/transport-node';
 import { NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
-import { addPassingConsumer, asRefusal, dropPassingConsumer, hasCode } from './consumers.ts';
+import {
+  addPassingConsumer,
+  asRefusal,
+  dropPassingConsumer,
+  durablesOf,
+  hasCode,
+} from './consumers.ts';
 import type { Arrival } from './event-log.ts';
 import { LOG_PREFIX, LOG_STREAM } from './streams.ts';
 
@@ -18,6 +24,11 @@ import { LOG_PREFIX, LOG_STREAM } from './streams.ts';
 export interface Durable {
   readonly role: 'subscriber' | 'webhook';
   readonly name: string;
+}
+
+/** It is done with every event up to the sequence `after`. */
+export interface Place extends Durable {
+  readonly after: number;
 }
 
 export interface DurableStanding {
@@ -48,13 +59,14 @@ export class Durables {
   ) {}
 
   /** Makes it, unless it is there. One that is there keeps its place, whatever `from` says. */
-  async ensure(durable: Durable, from: 'start' | 'now'): Promise<void> {
+  async ensure(durable: Durable, from: 'start' | 'now' | { after: number }): Promise<void> {
     if (await this.find(durable)) return;
     try {
+      const after = from === 'now' ? await this.lastSequence() : from === 'start' ? 0 : from.after;
       await this.manager.consumers.add(LOG_STREAM, {
         durable_name: consumerName(durable),
         deliver_policy: DeliverPolicy.StartSequence,
-        opt_start_seq: from === 'now' ? (await this.lastSequence()) + 1 : 1,
+        opt_start_seq: after + 1,
         ack_policy: AckPolicy.Explicit,
         ack_wait: nanos(ACK_WAIT_MS),
         // One at a time keeps the order, through a crash and between processes that share the name.
@@ -71,16 +83,16 @@ export class Durables {
   }
 
   async list(role: Durable['role']): Promise<DurableStanding[]> {
-    const found = [];
-    try {
-      for await (const info of this.manager.consumers.list(LOG_STREAM)) {
-        if (!info.name.startsWith(`${role}-`)) continue;
-        found.push(standingOf(info.name.slice(role.length + 1), info));
-      }
-    } catch (error) {
-      throw asRefusal(error) ?? error;
-    }
-    return found.sort((a, b) => (a.name < b.name ? -1 : 1));
+    return (await durablesOf(this.manager, role)).map(([name, info]) => standingOf(name, info));
+  }
+
+  /** Of those that `ensure` could make again. A plain NATS client would refuse one with other settings than its own. */
+  async places(role: Durable['role']): Promise<Place[]> {
+    return (await durablesOf(this.manager, role)).flatMap(([name, { config, ack_floor }]) => {
+      const start = config.opt_start_seq;
+      const isOwn = start && config.ack_wait === nanos(ACK_WAIT_MS) && NAME_PATTERN.test(name);
+      return isOwn ? { role, name, after: Math.max(start - 1, ack_floor.stream_seq) } : [];
+    });
   }
 
   /** False if there was none. */

@@ -1,7 +1,8 @@
+export { Backlog } from './backlog.ts';
 export { connectBus, type Bus } from './bus.ts';
 export type { BusOptions } from './connection.ts';
 export { Dispatcher } from './dispatcher.ts';
-export type { DurableStanding, Taking } from './durables.ts';
+export type { DurableStanding, Place, Taking } from './durables.ts';
 export type { Arrival, EventLog, Head, History, StoredEvent, Subscription } from './event-log.ts';
 export { fingerprintOf, keyEnrolledBy, rawKey, type EnrolledKey } from './enrolment.ts';
 export type { KeyStanding, Keyring } from './keyring.ts';

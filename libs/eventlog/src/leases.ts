@@ -2,6 +2,7 @@ import type { JetStreamManager } from '@nats-io/jetstream';
 import type { KV } from '@nats-io/kv';
 import { ProcessHealth } from '@replab/contracts';
 import { z } from 'zod';
+import { keysIn } from './bucket-keys.ts';
 
 export const LEASE_BUCKET = 'replab-leases';
 export const LEASE_TTL_MS = 30_000;
@@ -43,14 +44,7 @@ export class Leases {
   }
 
   async all(): Promise<Lease[]> {
-    // `keys()` can wait half a minute for a lease that was replaced while it was listing them.
-    const prefix = `$KV.${LEASE_BUCKET}.`;
-    const { state } = await this.manager.streams.info(`KV_${LEASE_BUCKET}`, {
-      subjects_filter: `${prefix}>`,
-    });
-    const instances = Object.keys(state.subjects ?? {}).map((subject) =>
-      subject.slice(prefix.length),
-    );
+    const instances = await keysIn(this.manager, LEASE_BUCKET);
     const leases = await Promise.all(instances.map((instance) => this.find(instance)));
     return leases.filter((lease) => lease !== undefined);
   }

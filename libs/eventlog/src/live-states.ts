@@ -1,8 +1,11 @@
+import type { JetStreamManager } from '@nats-io/jetstream';
 import { KvWatchInclude, type KV } from '@nats-io/kv';
 import { ClusterOffer } from '@replab/contracts';
+import pMap, { pMapSkip } from 'p-map';
 import { z } from 'zod';
+import { keysIn } from './bucket-keys.ts';
 import type { Subscription } from './event-log.ts';
-import { isConflict } from './streams.ts';
+import { isConflict, STATE_BUCKET } from './streams.ts';
 
 /** A replication's state file as of event `number`. */
 const LiveState = z.object({ number: z.number(), toml: z.string() });
@@ -17,10 +20,14 @@ const UNFINISHED = 'unfinished.';
 const POSITION = 'position';
 const AUDITS_POSITION = 'audits-position';
 const CLUSTER = 'cluster';
+const AT_ONCE = { concurrency: 128 };
 
 /** The state projector's output, and what other services note. All of it can be deleted, and comes back. */
 export class LiveStates {
-  constructor(private readonly bucket: KV) {}
+  constructor(
+    private readonly bucket: KV,
+    private readonly manager: JetStreamManager,
+  ) {}
 
   async get(name: string): Promise<LiveState | undefined> {
     const entry = await this.bucket.get(STATE + name);
@@ -65,12 +72,9 @@ export class LiveStates {
   }
 
   async names(): Promise<string[]> {
-    const names = new Set<string>();
-    for (const prefix of [STATE, UNFINISHED]) {
-      for await (const key of await this.bucket.keys(`${prefix}*`))
-        names.add(key.slice(prefix.length));
-    }
-    return [...names];
+    return [
+      ...new Set([...(await this.namesUnder(STATE)), ...(await this.namesUnder(UNFINISHED))]),
+    ];
   }
 
   async forget(name: string): Promise<void> {
@@ -100,10 +104,7 @@ export class LiveStates {
   /** Where to start so as to meet every unfinished replication without reading the whole log. */
   async unfinished(): Promise<Position> {
     const { sequence, names } = await this.position(POSITION);
-    for await (const key of await this.bucket.keys(`${UNFINISHED}*`)) {
-      names.push(key.slice(UNFINISHED.length));
-    }
-    return { sequence, names };
+    return { sequence, names: [...names, ...(await this.namesUnder(UNFINISHED))] };
   }
 
   /** The same for audits. An auditor keeps it, and names those that have a run to come. */
@@ -113,6 +114,12 @@ export class LiveStates {
 
   async saveOpenAudits(position: Position): Promise<void> {
     await this.bucket.put(AUDITS_POSITION, JSON.stringify(position));
+  }
+
+  private async namesUnder(prefix: string): Promise<string[]> {
+    const unlessDeleted = async (name: string) =>
+      (await this.bucket.get(prefix + name))?.operation === 'PUT' ? name : pMapSkip;
+    return pMap(await keysIn(this.manager, STATE_BUCKET, prefix), unlessDeleted, AT_ONCE);
   }
 
   private async position(key: string): Promise<Position> {

@@ -14,11 +14,12 @@ export const BLOB_STREAM = 'REPLAB_BLOBS';
 export const BLOB_PREFIX = 'replab.blob';
 export const LIVE_STREAM = 'REPLAB_LIVE';
 export const LIVE_PREFIX = 'replab.live';
+export const STATE_BUCKET = 'replab-state';
 
 /** Direct gets are off, since a replica that is behind may answer one. */
 export const BUCKETS = [
   { name: LEASE_BUCKET, options: { ttl: LEASE_TTL_MS, allow_direct: false } },
-  { name: 'replab-state', options: { allow_direct: false } },
+  { name: STATE_BUCKET, options: { allow_direct: false } },
 ] as const;
 export const STREAM_NAMES = [
   LOG_STREAM,

@@ -2,7 +2,7 @@ import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import { headers } from '@nats-io/transport-node';
 import { Refusal, type Digest } from '@replab/contracts';
 import { pMapIterable } from 'p-map';
-import { CHUNKED_HEADER } from './blob-store.ts';
+import { CHUNKED_HEADER, writeOnce } from './blob-store.ts';
 import { BLOB_PREFIX, BLOB_STREAM, isConflict, LOG_PREFIX, LOG_STREAM } from './streams.ts';
 
 /** One stored message, unread. An event's name is `KIND.NAME`, and that of the others their digest. */
@@ -77,16 +77,8 @@ export class Vault {
   }
 
   /** One that is there already is left as it is. */
-  async placeBlob({ kind, name, bytes }: Item): Promise<void> {
-    const marks = headers();
-    if (kind === 'chunk-list') marks.set(CHUNKED_HEADER, 'true');
-    const expect = { lastSubjectSequence: 0 };
-    try {
-      const options = { headers: marks, expect, timeout: WRITE_TIMEOUT_MS };
-      await this.client.publish(`${BLOB_PREFIX}.${name}`, bytes, options);
-    } catch (error) {
-      if (!isConflict(error)) throw error;
-    }
+  placeBlob({ kind, name, bytes }: Item): Promise<void> {
+    return writeOnce(this.client, this.manager, name, bytes, kind === 'chunk-list');
   }
 
   async removeBlob(digest: Digest): Promise<void> {

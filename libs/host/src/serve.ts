@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { explain, plural, Refusal } from '@replab/contracts';
+import { explain, plural, Refusal, type ReplicationEvent } from '@replab/contracts';
+import type { Replication } from '@replab/replication';
 import { Home } from './home.ts';
 import { Lab } from './lab.ts';
 import { openLog, type Log } from './log.ts';
@@ -23,10 +24,11 @@ export async function serve(
   { started, isMonitored, drains }: Serving = {},
 ): Promise<void> {
   const { lab } = hosting;
-  const log = hosting.log.child({ service: services.map(({ name }) => name).join() });
+  const names = services.map(({ name }) => name).join();
+  const log = hosting.log.child({ service: names });
   const address = isMonitored && lab.env['REPLAB_HEALTH_ADDRESS']?.trim();
   await untilStopped(lab, async (signal) => {
-    const stops: (() => unknown)[] = [];
+    const stops: (() => unknown)[] = [logEvents(hosting, names)];
     try {
       if (address)
         stops.push(await (await import('./monitor/monitor.ts')).startMonitor(lab, log, address));
@@ -38,6 +40,18 @@ export async function serve(
       for (const stop of stops.reverse()) await stop();
     }
   });
+}
+
+/** Logs what this process adds to replications, until the function that it gives is called. */
+function logEvents({ lab, log }: Hosting, services: string): () => void {
+  const tell = ({ type, number, actor }: ReplicationEvent, before: Replication | undefined) => {
+    // There is one for each request to a model.
+    if (type === 'session.metered') return;
+    const service = /^service:(.+)/.exec(actor)?.[1] ?? services;
+    log.info({ service, replication: before?.name, event: number, type }, `Recorded ${type}.`);
+  };
+  lab.store.listeners.add(tell);
+  return () => lab.store.listeners.delete(tell);
 }
 
 /** Takes no new work, and waits for what is under way: until the time is up, or another signal comes. */

@@ -79,5 +79,10 @@ it("leaves the Assistant's work to a host with the labels that it needs, and tak
     await lab.workload.whenIdle();
     return (await study.state()).sessions.at(-1).step;
   };
-  expect([await look('gpu'), await look('a100')]).toEqual(['workplan', 'execute']);
+  const unmet = () => lab.workload.health.services[0].unmet;
+  expect([await look('gpu'), unmet()]).toEqual([
+    'workplan',
+    [{ name: 'heavy', needs: ['gpu', 'a100'] }],
+  ]);
+  expect([await look('a100'), unmet()]).toEqual(['execute', []]);
 });

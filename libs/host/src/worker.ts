@@ -11,6 +11,8 @@ import { Secrets } from './secrets/secrets.ts';
 import { Interruption, type Task } from './task.ts';
 import type { WorkFolders } from './work-folders.ts';
 
+const UNMET_LISTED = 20;
+
 /** A way to do the work, or the fact that puts it off. */
 type Offered = Task | Fact<'jobs.postponed'> | undefined;
 
@@ -40,6 +42,8 @@ interface Running {
  */
 export class Worker {
   private readonly running = new Map<string, Running>();
+  /** By replication, the labels of work that could start, and that this host cannot do. */
+  private readonly unmet = new Map<string, string[]>();
   private readonly queue: Queue;
   private readonly unreport: () => void;
 
@@ -48,6 +52,7 @@ export class Worker {
     const queue = (this.queue = new Queue(lab.settings.sessions.concurrency));
     this.unreport = lab.workload.report(author.actor.replace('service:', ''), () => ({
       work: { capacity: queue.capacity, running: [...this.running.keys()], waiting: queue.length },
+      unmet: [...this.unmet].slice(0, UNMET_LISTED).map(([name, needs]) => ({ name, needs })),
     }));
   }
 
@@ -73,6 +78,7 @@ export class Worker {
   private async look(name: string, lookAgain: () => void): Promise<boolean> {
     const { lab, kinds } = this.options;
     const state = await lab.store.find(name);
+    this.unmet.delete(name);
     const running = this.running.get(name);
     if (running) {
       if (state?.work?.hold?.start !== running.start) running.stopper.abort();
@@ -87,6 +93,7 @@ export class Worker {
       return false;
     }
     const isAble = !runsCode(state.work) || lab.workload.lacks(state.needs).length === 0;
+    if (startable(state) && !isAble) this.unmet.set(name, [...(state.needs ?? [])]);
     if (!startable(state) || !isAble || lab.workload.isDraining) return false;
     if (!this.queue.take(name, number, lookAgain)) return true;
     await this.take(state, state.work, lookAgain);
@@ -114,7 +121,7 @@ export class Worker {
 
   private async carryOut(task: Task, state: Replication, { kind }: Work, signal: AbortSignal) {
     const { name, id, number: start } = state;
-    const log = this.options.log.child({ replication: name, event: start });
+    const log = this.options.log.child({ project: name, replication: name, event: start });
     const key = `${id}-${start}`;
     const { lab, folders = lab.workFolders } = this.options;
     const perform = async (folder: string) => {

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import type { ProcessHealth, ServiceHealth, Settings } from '@replab/contracts';
+import type { Follower, ProcessHealth, ServiceHealth, Settings } from '@replab/contracts';
 
 type Report = () => Partial<ServiceHealth>;
 
@@ -9,6 +9,7 @@ export class Workload {
   private readonly labels: Set<string>;
   private readonly started = new Date().toISOString();
   private readonly reports = new Set<readonly [service: string, report: Report]>();
+  private readonly followers: [service: string, standing: () => Follower | undefined][] = [];
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor({ sessions, sandbox: { gpus } }: Settings) {
@@ -33,6 +34,11 @@ export class Workload {
     return () => this.reports.delete(entry);
   }
 
+  /** Lists a follower under a service, while that is reported and `standing` gives something. */
+  follower(service: string, standing: () => Follower | undefined): void {
+    this.followers.push([service, standing]);
+  }
+
   /** Has a drain wait for this work, which must not reject. */
   track(work: Promise<unknown>): void {
     this.underWay.add(work);
@@ -51,7 +57,10 @@ export class Workload {
     const services = new Map<string, ServiceHealth>();
     for (const [service, report] of this.reports) {
       const known = services.get(service) ?? { service, lag: 0, set_aside: [], set_aside_count: 0 };
-      services.set(service, { ...known, ...report() });
+      const followers = this.followers.flatMap(
+        ([of, standing]) => (of === service && standing()) || [],
+      );
+      services.set(service, { ...known, ...report(), followers });
     }
     const { started, isDraining: draining } = this;
     return {

@@ -65,6 +65,11 @@ export class ReplicationStore {
     return (await this.caughtUp(name)).halfCopy !== undefined;
   }
 
+  /** For a line of a service's log: a replication, and its last event that this store has read. */
+  whereabouts(name: string): { replication: string; event: number | undefined } {
+    return { replication: name, event: this.readers.peek(name)?.position?.state.number };
+  }
+
   /** A reader at the start of a history, for whoever needs each event and not just the state. */
   reader(name: string): Reader {
     return new Reader(this.bus, name);

@@ -37,6 +37,8 @@ const Line = z.discriminatedUnion('type', [
 ]);
 type Line = z.infer<typeof Line>;
 
+export const CODEX_FAILED = 'Codex failed.';
+
 /** Codex shows each command as it handed it to a login shell. */
 const SHELL_WRAPPER = /^\S*sh -l?c (?:'(?<quoted>[^']*)'|(?<bare>[^\s'"]+))$/;
 
@@ -45,7 +47,7 @@ export function readCodexLine(printed: string): Sign {
   const line = Line.safeParse(parseJson(printed)).data;
   if (!line) return {};
   if (line.type === 'turn.completed') return endedWith(null);
-  if (line.type === 'turn.failed') return endedWith(line.error?.message || 'Codex failed.');
+  if (line.type === 'turn.failed') return endedWith(line.error?.message || CODEX_FAILED);
   return activityOf(tell(line));
 }
 
@@ -62,7 +64,7 @@ function tell(line: Line): Said[] {
     case 'error':
       return [{ kind: 'note', text: line.message }];
     case 'turn.failed':
-      return [{ kind: 'note', text: `Codex failed. ${line.error?.message ?? ''}`.trim() }];
+      return [{ kind: 'note', text: `${CODEX_FAILED} ${line.error?.message ?? ''}`.trim() }];
     case 'turn.completed':
       return [];
   }

@@ -11,9 +11,11 @@ const DESK = Symbol('desk');
 async function openDesk({ lab, log, only }: ServiceContext): Promise<AuditDesk | null> {
   if (only !== undefined) return null;
   const { AuditDesk } = await import('./audit/desk.ts');
-  const onError = (error: unknown, audit?: string) =>
-    log.error({ audit, err: error }, explain(error));
-  return AuditDesk.open({ lab, onError });
+  const onError = (error: unknown, audit?: string, event?: number) =>
+    log.error({ audit, event, err: error }, explain(error));
+  const desk = await AuditDesk.open({ lab, onError });
+  lab.workload.follower(service.name, () => desk.backlog.asFollower('audits'));
+  return desk;
 }
 
 @Module({

@@ -1,4 +1,4 @@
-import { EVENT_TYPE_PREFIX, nearest, oneLine, Refusal, type Envelope } from '@replab/contracts';
+import { EVENT_TYPE_PREFIX, typesCalled, Refusal, type Envelope } from '@replab/contracts';
 import { periodBetween } from './moments.ts';
 
 export interface FilterOptions {
@@ -22,7 +22,9 @@ export class EventFilter {
       const message = `No event comes after ${since} and up to ${until}.`;
       throw new Refusal('bad-usage', message, 'Give --until a higher number than --since.');
     }
-    this.types = type?.flatMap((typed) => typesMeant(typed, Object.keys(known)));
+    this.types = type
+      ?.flatMap((typed) => typed.split(','))
+      .flatMap((typed) => typesCalled(typed, Object.keys(known)));
     [this.since, this.until] = [since, until];
     ({ fromMs: this.fromMs, toMs: this.toMs } = periodBetween(from, to));
   }
@@ -38,18 +40,4 @@ export class EventFilter {
   endsAt(number: number): boolean {
     return number >= this.until || Date.now() > this.toMs;
   }
-}
-
-function typesMeant(typed: string, known: string[]): string[] {
-  const wanted = typed.startsWith(EVENT_TYPE_PREFIX)
-    ? typed.slice(EVENT_TYPE_PREFIX.length)
-    : typed;
-  const types = known.filter((type) => type === wanted || type.startsWith(`${wanted}.`));
-  if (types.length > 0) return types;
-  const meant = nearest(wanted, known);
-  throw new Refusal(
-    'bad-usage',
-    `No event has the type "${oneLine(typed, 80)}".`,
-    meant ? `Did you mean ${meant}?` : `The types are ${known.join(', ')}.`,
-  );
 }

@@ -42,7 +42,7 @@ export class Archivist {
       // What stays wrong is found wrong at every look.
       if (message === told) return;
       told = message;
-      log.warn({ replication: name }, message);
+      log.warn(lab.store.whereabouts(name), message);
       lab.bus.activity.notify(name, message);
     };
     const kept = this.kept.get(name) ?? { folder: new ProjectFolder(lab, name, tell), lookAgain };

@@ -13,11 +13,11 @@ export class DiscussionWatcher {
     const { lab, log } = context;
     const attend = (name: string) =>
       attendDiscussion(lab, name, (notice) => {
-        log.warn({ replication: name }, notice);
+        log.warn(lab.store.whereabouts(name), notice);
         lab.bus.activity.notify(name, notice);
       });
     this.dispatcher = new Dispatcher(attend, {
-      failed: (name, error) => log.error({ replication: name }, explain(error)),
+      failed: (name, error) => log.error(lab.store.whereabouts(name), explain(error)),
       idle: () => undefined,
     });
   }

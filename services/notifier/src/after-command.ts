@@ -1,4 +1,4 @@
-import { explain, Refusal, type Webhook } from '@replab/contracts';
+import { explain, isRefusal, Refusal, type Webhook } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { Courier } from './courier.ts';
 import { attended, endpointOf } from './endpoint.ts';
@@ -18,7 +18,14 @@ export async function notifyingAfter<Value>(
   const forUnattended = async (act: (webhook: Webhook) => Promise<void>) => {
     const others = await attended(lab);
     const own = settings.webhooks.filter((webhook) => !others.includes(webhook));
-    await Promise.all(own.map((webhook) => act(webhook).catch(complain)));
+    const orLeave = (webhook: Webhook) =>
+      act(webhook).catch((error: unknown) => {
+        if (!isRefusal(error, 'denied')) throw error;
+        tell(
+          `No notifier is up for the webhook ${webhook.name}, and this NATS user may not send it.`,
+        );
+      });
+    await Promise.all(own.map((webhook) => orLeave(webhook).catch(complain)));
   };
 
   await forUnattended(({ name }) => bus.durables.ensure({ role: 'webhook', name }, 'now'));

@@ -8,6 +8,7 @@ import * as facts from '../../../test/support/facts.ts';
 import { startReceiver, WEBHOOK_SECRET } from '../../../test/support/receiver.ts';
 import { appendRaw, openWatchedLab } from '../../../test/support/watched-lab.ts';
 import { retryDelayMs } from './courier.ts';
+import { asFollower } from './follower.ts';
 import { sendTrial, skipBacklog, standings } from './operate.ts';
 import { service } from './service.ts';
 
@@ -140,6 +141,25 @@ it('ends a long wait once a trial is taken, or the backlog is skipped', async ()
   await atPlan('three');
   await stands({ delivered: 2, behind: 0 });
   expect(receiver.got.map(({ json }) => json.subject)).toEqual(['one', 'a', 'one', 'two', 'three']);
+});
+
+it('reports how far behind a webhook is, and that it fails from its third attempt', async () => {
+  const receiver = await startReceiver(() => [503, { 'retry-after': '3600' }]);
+  const { lab, notifier, stands, atPlan } = await start(hook('a', receiver));
+  await notifier();
+  await atPlan('one');
+  await stands({ trying: { sending: false } });
+  expect(lab.workload.health.services).toMatchObject([{ followers: [{ name: 'webhook a' }] }]);
+  const report = (env = lab.env) => asFollower({ bus: lab.bus, env }, lab.settings.webhooks[0]);
+  expect(await report()).toMatchObject({ lag: 1, problem: null });
+  await lab.bus.webhookStates.change('a', (state) => ({
+    ...state,
+    trying: { ...state.trying, attempts: 3 },
+  }));
+  expect((await report()).problem).toBe(
+    'It has not taken replication/one/5. The receiver answered 503.',
+  );
+  expect((await report({})).problem).toContain('needs SECRET');
 });
 
 it("keeps an agent's words as text in Slack", async () => {

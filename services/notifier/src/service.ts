@@ -1,9 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { Inject, Module, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { explain, Refusal, type Webhook } from '@replab/contracts';
+import { explain, Refusal, type Follower, type Webhook } from '@replab/contracts';
+import { LEASE_RENEWAL_MS } from '@replab/eventlog';
 import { ServiceContext, type Service } from '@replab/host/nest';
 import { Courier } from './courier.ts';
 import { endpointOf, NOTIFIER, webhookOffer } from './endpoint.ts';
+import { asFollower } from './follower.ts';
 
 const RESTART_MS = 5_000;
 
@@ -22,12 +24,25 @@ class NotifierModule implements OnModuleInit, OnModuleDestroy {
       await bus.durables.ensure({ role: 'webhook', name }, 'now').catch(() => undefined);
     }
     this.running = settings.webhooks.map((webhook) => this.keepSending(webhook));
+    // Nothing waits for these, since a look at a server that is gone takes long to fail.
+    for (const webhook of settings.webhooks) void this.keepReporting(webhook);
     this.context.log.info({ webhooks: settings.webhooks.map(({ name }) => name) }, 'Started.');
   }
 
   async onModuleDestroy(): Promise<void> {
     this.stopper.abort();
     await Promise.all(this.running);
+  }
+
+  private async keepReporting(webhook: Webhook): Promise<void> {
+    const { lab } = this.context;
+    const { signal } = this.stopper;
+    let known: Follower | undefined;
+    lab.workload.follower(NOTIFIER, () => known);
+    do {
+      known = await asFollower(lab, webhook).catch(() => known);
+    } while (await setTimeout(LEASE_RENEWAL_MS, true, { signal }).catch(() => false));
+    known = undefined;
   }
 
   private async keepSending(webhook: Webhook): Promise<void> {
@@ -42,6 +57,7 @@ class NotifierModule implements OnModuleInit, OnModuleDestroy {
       log.warn(
         {
           [history.kind === 'replication' ? 'replication' : 'history']: history.name,
+          project: history.name,
           event: envelope?.number,
         },
         message,

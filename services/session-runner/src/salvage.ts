@@ -63,7 +63,7 @@ export async function salvageSessions(
         await rm(join(folder, KEY_COPY), { force: true });
         await rename(folder, place);
         const message = `An interrupted session's files could not be committed (${oneLine(explain(error))}). They are in ${place}.`;
-        log.warn({ replication: name, err: error }, message);
+        log.warn({ ...lab.store.whereabouts(name), err: error }, message);
         lab.bus.activity.notify(name, message);
       }
     });

@@ -12,9 +12,11 @@ const DESK = Symbol('desk');
 async function openDesk({ lab, log, only }: ServiceContext): Promise<BenchDesk | null> {
   if (only !== undefined) return null;
   const { BenchDesk } = await import('./bench/desk.ts');
-  const onError = (error: unknown, bench?: string) =>
-    log.error({ bench, err: error }, explain(error));
-  return BenchDesk.open({ lab, onError });
+  const onError = (error: unknown, bench?: string, event?: number) =>
+    log.error({ bench, event, err: error }, explain(error));
+  const desk = await BenchDesk.open({ lab, onError });
+  lab.workload.follower(service.name, () => desk.backlog.asFollower('benchmarks'));
+  return desk;
 }
 
 @Module({

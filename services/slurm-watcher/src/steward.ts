@@ -77,13 +77,19 @@ export class Steward {
     await this.turns;
   }
 
+  private get whereabouts() {
+    return { replication: this.state.name, event: this.state.number };
+  }
+
   private async takeTurns(): Promise<void> {
     for (let wanted; (wanted = this.wanted);) {
       this.wanted = undefined;
       const { signal } = this.stopper;
       await this.turn(wanted.news, signal)
         .catch((error: unknown) => (signal.aborted ? undefined : this.stall(error)))
-        .catch((error: unknown) => this.house.log.error({ err: error }, explain(error)));
+        .catch((error: unknown) =>
+          this.house.log.error({ ...this.whereabouts, err: error }, explain(error)),
+        );
     }
     this.turns = undefined;
   }
@@ -159,7 +165,7 @@ export class Steward {
         : [`The watcher failed: ${explain(error)}.`, `Its log, in ${lab.home.root}, may say why.`];
     const data = { problem: oneLine(problem, 1000), remedy: oneLine(remedy, 1000) };
     if (data.problem === this.state.stall?.problem) return;
-    log.warn({ replication: this.state.name, err: error }, problem);
+    log.warn({ ...this.whereabouts, err: error }, problem);
     await this.record({ type: 'jobs.stalled', data });
   }
 

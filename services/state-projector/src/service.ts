@@ -29,7 +29,9 @@ class ProjectorModule implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     const { lab, log, only } = this.context;
-    if (only === undefined) this.post = await Post.take(lab, log, 'service');
+    if (only !== undefined) return;
+    this.post = await Post.take(lab, log, 'service');
+    lab.workload.follower(service.name, () => this.post?.standing);
   }
 
   async onModuleDestroy(): Promise<void> {

@@ -1,4 +1,4 @@
-import { EVENT_TYPE_PREFIX, type ServiceHealth } from '@replab/contracts';
+import { EVENT_TYPE_PREFIX, type Follower, type ServiceHealth } from '@replab/contracts';
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import type { Lab } from '../lab.ts';
 
@@ -17,6 +17,11 @@ const GAUGES: Record<string, [help: string, read: (health: ServiceHealth) => num
     replab_work_waiting: ['Those that wait for a place in it.', ({ work }) => work?.waiting],
   };
 
+const FOLLOWER_GAUGES: Record<string, [help: string, read: (follower: Follower) => number]> = {
+  replab_follower_lag: ['Events that the follower has yet to get past.', ({ lag }) => lag],
+  replab_follower_failing: ['Whether it keeps failing.', ({ problem }) => Number(problem !== null)],
+};
+
 /** Counters count the events that this process appends. Each event has one author, so processes add up. */
 export function metricsOf(lab: Lab): Registry {
   const registry = new Registry();
@@ -30,6 +35,17 @@ export function metricsOf(lab: Lab): Registry {
         for (const health of lab.workload.health.services) {
           const value = read(health);
           if (value !== undefined) this.set({ service: health.service }, value);
+        }
+      },
+    });
+  }
+  for (const [name, [help, read]] of Object.entries(FOLLOWER_GAUGES)) {
+    new Gauge({
+      ...{ name, help, registers, labelNames: ['service', 'follower'] },
+      collect() {
+        this.reset();
+        for (const { service, followers = [] } of lab.workload.health.services) {
+          for (const one of followers) this.set({ service, follower: one.name }, read(one));
         }
       },
     });

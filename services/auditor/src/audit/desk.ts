@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { dueRun } from '@replab/audit';
 import { explain, type AuditFact } from '@replab/contracts';
-import { Dispatcher, type Subscription } from '@replab/eventlog';
+import { Backlog, Dispatcher, type Subscription } from '@replab/eventlog';
 import { INSTANCE, signingAuthor, type Lab } from '@replab/host';
 import type { Audits, Author } from '@replab/replication-store';
 import { conductAudit } from './conduct.ts';
@@ -13,13 +13,14 @@ const BOOKMARK_EVERY_MS = 1_000;
 
 export interface DeskOptions {
   readonly lab: Lab;
-  readonly onError: (error: unknown, name?: string) => void;
+  readonly onError: (error: unknown, name?: string, event?: number) => void;
   /** Answer the requests for these papers alone, and leave retests and schedules to a lab that is up. */
   readonly only?: ReadonlySet<string>;
 }
 
 /** Runs the audits that are due, a few at a time. Any number of desks may share a log. */
 export class AuditDesk {
+  readonly backlog = new Backlog();
   private readonly dispatcher: Dispatcher;
   private readonly running = new Map<
     string,
@@ -39,8 +40,12 @@ export class AuditDesk {
     private readonly author: Author,
   ) {
     this.room = options.lab.settings.audit.concurrency ?? availableParallelism();
-    this.dispatcher = new Dispatcher((name) => this.attend(name).finally(() => this.callNext()), {
-      failed: (name, error) => options.onError(error, name),
+    const look = (name: string) =>
+      this.backlog.during(name, () => this.attend(name)).finally(() => this.callNext());
+    this.dispatcher = new Dispatcher(look, {
+      failed: (name, error) => {
+        if (this.backlog.failed(name, 0, error)) options.onError(error, name);
+      },
       idle: (failing) => this.bookmark(failing),
     });
   }
@@ -57,10 +62,16 @@ export class AuditDesk {
       : await liveStates.openAudits();
     desk.sequence = start.sequence;
     for (const name of start.names) desk.dispatcher.wake(name);
-    desk.subscription = await log.follow({ kind: 'audit' }, start.sequence, (name, sequence) => {
-      desk.sequence = sequence;
-      if (only?.has(name) ?? true) desk.dispatcher.wake(name);
-    });
+    desk.subscription = await log.follow(
+      { kind: 'audit' },
+      start.sequence,
+      (name, sequence, toCome) => {
+        desk.sequence = sequence;
+        if (only && !only.has(name)) return;
+        desk.backlog.heard(name, toCome);
+        desk.dispatcher.wake(name);
+      },
+    );
     return desk;
   }
 
@@ -112,7 +123,7 @@ export class AuditDesk {
       if (!history) return;
       const stopper = new AbortController();
       const ended = this.carryOut(name, history, stopper.signal)
-        .catch((error: unknown) => this.options.onError(error, name))
+        .catch((error: unknown) => this.options.onError(error, name, history.number))
         .finally(() => {
           this.running.delete(name);
           this.room += 1;

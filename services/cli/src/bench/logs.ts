@@ -7,7 +7,7 @@ import { LineJoiner } from '@replab/transcripts';
 import { duration } from '../audit/words.ts';
 import type { Context } from '../context.ts';
 import type { JsonOption } from '../options.ts';
-import { readableLine } from '../views/transcript.ts';
+import { readableLines } from '../views/transcript.ts';
 
 export interface LogsOptions extends JsonOption {
   readonly task?: string;
@@ -52,9 +52,10 @@ async function print(
   const ended = 'ending' in one ? one : undefined;
   const about = ended ? `${ended.ending}, ${duration(ended.seconds)}` : 'running';
   if (!json) out.print(`${out.style('bold', `── ${task}, attempt ${attempt}`)} (${about})`);
+  const read = readableLines(out, run.request.agent.driver, full);
   const lines = new LineJoiner((line) => {
     if (json) out.print(JSON.stringify({ task, attempt, line }));
-    else readableLine(out, run.request.agent.driver, line, full).forEach((text) => out.print(text));
+    else read(line).forEach((text) => out.print(text));
   });
   if (!ended) await bus.liveTranscripts.read({ name: channelOf(run.name), start }, lines.add);
   let offset = 0;

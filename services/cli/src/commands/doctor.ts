@@ -41,12 +41,22 @@ export function doctor(program: Command, context: Context): void {
 
 async function* examine(context: Context): AsyncGenerator<[string, Check[]]> {
   const { home, env } = context;
-  yield ['Lab', await checkLab(context)];
+  const basics = await checkLab(context);
+  yield ['Lab', basics];
   // What is wrong with the settings or the folder has just been said.
   const settings = await home.settings().catch(() => {
     context.notice('The checks that follow use the default settings.');
     return parseSettings();
   });
+  const { checkWork } = await import('../doctor/work.ts');
+  yield [
+    'Work',
+    await checkWork(
+      context,
+      settings,
+      basics.every(({ status }) => status !== 'failed'),
+    ),
+  ];
   const options = await home.sandboxOptions(settings, env).catch(() => undefined);
   // The sandbox's libraries are slow to load, and the short commands do without them.
   const { checkNetwork, checkRuntimes, checkSandbox } = await import('../doctor/sandbox.ts');

@@ -13,7 +13,10 @@ export function health(program: Command, context: Context): void {
       context.withLab(async ({ presence, bus, settings }) => {
         const report = healthJson(await presence.others(), await bus.log.lastSequence(), settings);
         if (json) context.out.json(report);
-        else context.out.print(...healthView(context.out, report));
+        else
+          context.out.print(
+            ...healthView(context.out, report, !context.env['REPLAB_NATS_URL']?.trim()),
+          );
         if (!report.healthy) context.exitCode = EXIT.work;
       }),
     );

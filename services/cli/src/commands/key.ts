@@ -21,6 +21,11 @@ export function key(program: Command, context: Context): void {
     .description('show, list, enrol or revoke the keys that sign decisions and verdicts');
   const verb = (name: string, description: string) =>
     group.command(name).description(description).addOption(jsonOption());
+  // An env file that was read without `set -a` leaves an admin in a lab of their own.
+  const noteIfEmbedded = () => {
+    if (context.env['REPLAB_NATS_URL']?.trim()) return;
+    context.notice(`REPLAB_NATS_URL is not set, so this is the embedded lab in ${home.root}.`);
+  };
   const roleOption = () =>
     new Option('--role <role>', 'what the key signs for').choices(KeyRole.options).default('human');
 
@@ -54,6 +59,7 @@ export function key(program: Command, context: Context): void {
     .addOption(roleOption())
     .action((typed: string, text: string, { role, json }: Options) => {
       const [name, publicKey] = [holder(role, typed), parseKey(text)];
+      noteIfEmbedded();
       return context.withLab(async ({ bus }) => {
         const enrolled = await bus.keyring.admit(role, name, publicKey, localHuman());
         if (enrolled.name !== name) {
@@ -69,6 +75,7 @@ export function key(program: Command, context: Context): void {
     .argument('<key>', 'its name, or the first 8 or more digits of its fingerprint')
     .action((typed: string, { json }: JsonOption) =>
       context.withLab(async ({ bus: { keyring } }) => {
+        noteIfEmbedded();
         const chosen = choose(await keyring.list(), typed.trim());
         await keyring.revoke(chosen, localHuman());
         const revoked = (await keyring.list()).find(({ id }) => id === chosen.id) ?? chosen;

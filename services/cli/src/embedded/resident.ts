@@ -28,7 +28,7 @@ async function serveOne(lab: Lab, name: string): Promise<void> {
       }
     }),
   );
-  await settle(lab, name, (notice) => log.warn({ replication: name }, notice));
+  await settle(lab, name, (notice) => log.warn(lab.store.whereabouts(name), notice));
 }
 
 async function reside(): Promise<void> {

@@ -23,6 +23,10 @@ export const Summary = z.object({
   blobs: Count,
   sequence: Count,
   head: Digest.nullable(),
+  /** Where subscribers and webhooks had got to, in the log as it is restored. */
+  places: z
+    .array(z.object({ role: z.enum(['subscriber', 'webhook']), name: z.string(), after: Count }))
+    .optional(),
 });
 export type Summary = z.infer<typeof Summary>;
 

@@ -5,6 +5,7 @@ import { INSTANCE, sighting, type Lab } from '@replab/host';
 import { withTemporaryFolder } from '../export/temporary-folder.ts';
 import type { Output } from '../terminal.ts';
 import { BackupReader, encodeBackup, type Summary } from './backup-format.ts';
+import { placesIn } from './places.ts';
 import { stepsOf } from './progress.ts';
 
 const DRAFT = '.replab-backup.';
@@ -17,11 +18,16 @@ export async function writeBackup(lab: Lab, typed: string, err: Output) {
   }
   const file = resolve(typed);
   const { vault, log } = lab.bus;
+  // They are read first, so that none lies past the end of the backup.
+  const places = await placesIn(lab);
   const { events, blobs } = await vault.extents();
+  const gaps = events.last - events.count;
   const summary: Summary = {
     ...{ created: new Date().toISOString(), events: events.count, blobs: blobs.count },
     sequence: events.last,
     head: (events.count > 0 && (await log.digestAt(events.last))) || null,
+    // A restore closes gaps. An event that comes twice is better than one that never does.
+    places: places.map((place) => ({ ...place, after: Math.max(place.after - gaps, 0) })),
   };
   const step = stepsOf(err, 'Backing up', events.count + blobs.count);
   async function* items() {

@@ -52,6 +52,7 @@ export async function collectBlobs(lab: Lab, dryRun: boolean, err: Output) {
         }
       }
       await vault.removeBlob(digest).catch((cause: unknown) => {
+        if (isRefusal(cause, 'denied')) throw cause;
         const message = `The server did not remove a blob: ${explain(cause)}.`;
         const remedy = 'Collect again, as a NATS user who may purge REPLAB_BLOBS.';
         throw new Refusal('lab-unreachable', message, remedy, { cause });

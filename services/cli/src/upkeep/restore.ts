@@ -6,6 +6,7 @@ import type { Lab } from '@replab/host';
 import type { Output } from '../terminal.ts';
 import { closeLab, refuseCompany } from './alone.ts';
 import { BackupReader, type Summary } from './backup-format.ts';
+import { restorePlaces } from './places.ts';
 import { stepsOf } from './progress.ts';
 
 /** Writes that are under way at once. */
@@ -32,18 +33,11 @@ export async function restoreLog(lab: Lab, typed: string, err: Output) {
       await liveStates.forget(name);
       await liveStates.markUnfinished(name, false);
     }
-    if (wasClosed || held < summary.events) await forgetWebhooks(lab);
+    if (wasClosed || held < summary.events) await restorePlaces(lab, summary, held);
     await upkeep.open('restore');
     return { file, ...summary, events_added: summary.events - held };
   } finally {
     await handle.close();
-  }
-}
-
-/** One that began at the empty log would send all of the past again. */
-async function forgetWebhooks({ bus: { durables } }: Lab): Promise<void> {
-  for (const { name } of await durables.list('webhook')) {
-    await durables.remove({ role: 'webhook', name });
   }
 }
 

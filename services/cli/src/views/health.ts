@@ -9,47 +9,108 @@ const NEEDED = ['checkpoint-gate', 'session-runner', 'auditor', 'git-archivist',
 type Health = ReturnType<typeof healthJson>;
 
 /** What `health --json` gives, from the leases of the living processes. */
-export function healthJson(leases: readonly Lease[], events: number, { slurm }: Settings) {
-  const services = leases
+export function healthJson(
+  leases: readonly Lease[],
+  events: number,
+  { slurm, webhooks }: Settings,
+) {
+  const reported = leases
     .flatMap(({ instance, health }) =>
-      (health?.services ?? []).flatMap(({ only = null, work = null, ...service }) => {
-        if (!health) return [];
-        const { host, started, labels, draining } = health;
-        return { ...service, only, work, host, pid: pidOf(instance), started, labels, draining };
-      }),
+      (health?.services ?? []).flatMap(
+        ({ only = null, work = null, followers = [], ...service }) => {
+          if (!health) return [];
+          const { host, started, labels, draining } = health;
+          return {
+            ...service,
+            only,
+            work,
+            followers,
+            host,
+            pid: pidOf(instance),
+            started,
+            labels,
+            draining,
+          };
+        },
+      ),
     )
     .sort(
       (a, b) => a.service.localeCompare(b.service) || a.host.localeCompare(b.host) || a.pid - b.pid,
     );
+  const services = reported.map(({ unmet = [], ...one }) => {
+    const isForNobody = ({ name, needs }: (typeof unmet)[number]) =>
+      !reported.some(
+        ({ service, only, labels, draining }) =>
+          service === one.service &&
+          (only ?? name) === name &&
+          !draining &&
+          needs.every((label) => labels.includes(label)),
+      );
+    return { ...one, unmet: unmet.filter(isForNobody) };
+  });
   // Offers also tell of an older release, which reports nothing else.
   const offered = leases.flatMap(({ offers }) =>
     offers.flatMap(({ what, only }) => (only ? [] : what.split(/[:@]/)[0])),
   );
-  const missing = [...NEEDED, ...(slurm ? [SLURM_WATCHER] : [])].filter(
-    (name) => !offered.includes(name),
-  );
+  const wanted = [
+    ...NEEDED,
+    ...(slurm ? [SLURM_WATCHER] : []),
+    ...(webhooks.length > 0 ? ['notifier'] : []),
+  ];
+  const missing = wanted.filter((name) => !offered.includes(name));
   const healthy =
-    missing.length === 0 && services.every(({ set_aside_count }) => set_aside_count === 0);
+    missing.length === 0 &&
+    services.every(
+      ({ set_aside_count, unmet, followers }) =>
+        set_aside_count + unmet.length === 0 && followers.every(({ problem }) => !problem),
+    );
   return { healthy, events, missing, services };
 }
 
-export function healthView(out: Output, { events, missing, services }: Health): string[] {
+export function healthView(
+  out: Output,
+  { events, missing, services }: Health,
+  isEmbedded: boolean,
+): string[] {
   const log = `The log has ${plural(events, 'event')}.`;
   if (services.length === 0 && missing.length >= NEEDED.length)
-    return [`No service runs. \`replab up\` starts them all. ${log}`];
-  const rows = services.map(({ service, only, host, pid, lag, work, labels, draining }) => [
-    oneLine(service) + (only ? out.style('dim', ` for ${oneLine(only)}`) : ''),
-    `${oneLine(host, 40)}:${pid}`,
-    String(lag),
-    [
-      work && `${work.running.length} of ${work.capacity}`,
-      work?.waiting && `${work.waiting} waiting`,
-      draining && out.style('yellow', 'draining'),
-    ]
-      .filter(Boolean)
-      .join(', '),
-    work ? oneLine(labels.join(' ')) : '',
-  ]);
+    return [
+      `No service runs. ${isEmbedded ? '`replab up` starts them all' : '`replab service NAME` starts one'}. ${log}`,
+    ];
+  const rows = services.flatMap(
+    ({ service, only, host, pid, lag, work, labels, draining, followers }) => [
+      [
+        oneLine(service) + (only ? out.style('dim', ` for ${oneLine(only)}`) : ''),
+        `${oneLine(host, 40)}:${pid}`,
+        String(lag),
+        [
+          work && `${work.running.length} of ${work.capacity}`,
+          work?.waiting && `${work.waiting} waiting`,
+          draining && out.style('yellow', 'draining'),
+        ]
+          .filter(Boolean)
+          .join(', '),
+        work ? oneLine(labels.join(' ')) : '',
+      ],
+      ...followers.map((one) => [
+        `  ${oneLine(one.name, 80)}`,
+        '',
+        String(one.lag),
+        one.problem ? out.style('yellow', 'failing') : '',
+        '',
+      ]),
+    ],
+  );
+  // Several processes may say the same.
+  const stuck = new Set(
+    services.flatMap(({ service, unmet, followers }) => [
+      ...unmet.map(
+        ({ name, needs }) =>
+          `${name} waits for a host that runs ${service} and has ${needs.join(', ')}.`,
+      ),
+      ...followers.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : [])),
+    ]),
+  );
   const aside = services.flatMap(({ service, set_aside, set_aside_count: count }) => [
     ...set_aside.map(({ name, event, problem, since }) =>
       out.hang(
@@ -79,6 +140,7 @@ export function healthView(out: Output, { events, missing, services }: Health): 
           ),
         ]
       : []),
+    ...[...stuck].map((line) => out.hang('', out.style('yellow', oneLine(line, 600)))),
     ...(aside.length > 0
       ? ['', out.style('yellow', 'Set aside, and tried again each minute'), ...aside]
       : []),

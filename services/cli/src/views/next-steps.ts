@@ -97,7 +97,11 @@ function standing({ state, attended }: Situation): string {
     const unwatched = attended ? '' : ' No lab is up to watch, so this may be out of date.';
     return `${name} waits for ${plural(unfinishedJobs(state).length, 'job')} on the cluster.${unwatched}`;
   }
-  return attended ? `The lab is working on ${name}.` : `${name} is ready to run.`;
+  if (attended) return `The lab is working on ${name}.`;
+  const host = state.needs?.length
+    ? ` Its code needs a host with ${oneLine(state.needs.join(', '))}.`
+    : '';
+  return `${name} is ready to run.${host}`;
 }
 
 function clusterTrouble(out: Output, { state: { stall }, attended }: Situation): string[] {

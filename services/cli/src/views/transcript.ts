@@ -1,7 +1,7 @@
 import { clip, oneLine, plural } from '@replab/contracts';
 import { harmless } from '@replab/host';
 import type { SessionRecord } from '@replab/replication-store';
-import { readTranscriptLine, type Said } from '@replab/transcripts';
+import { transcriptReading, type Said } from '@replab/transcripts';
 import type { Output } from '../terminal.ts';
 import { localTime } from './timeline.ts';
 
@@ -24,8 +24,9 @@ export const JSON_VIEW: TranscriptView = {
   ],
 };
 
-/** With `full`, a tool's output is not cut. */
+/** For one session. With `full`, a tool's output is not cut. */
 export function readableView(out: Output, full: boolean): TranscriptView {
+  let read: ReturnType<typeof readableLines> | undefined;
   return {
     heading: ({ start, title, role, attempt, time, ending = 'running' }) => {
       const about = [role, `attempt ${attempt}`, localTime(time), ending].join(', ');
@@ -33,17 +34,18 @@ export function readableView(out: Output, full: boolean): TranscriptView {
     },
     ending: ({ start, ending }) =>
       ending ? [out.style('bold', `── Session ${start} ended: ${ending}`)] : [],
-    line: ({ driver }, line) => readableLine(out, driver, line, full),
+    line: ({ driver }, line) => (read ??= readableLines(out, driver, full))(line),
   };
 }
 
-export function readableLine(
+/** Takes one transcript's lines, in order. */
+export function readableLines(
   out: Output,
   driver: SessionRecord['driver'],
-  line: string,
   full: boolean,
-): string[] {
-  return readTranscriptLine(driver, line).flatMap((said) => saidLines(out, said, full));
+): (line: string) => string[] {
+  const read = transcriptReading(driver);
+  return (line) => read(line).flatMap((said) => saidLines(out, said, full));
 }
 
 function saidLines(out: Output, { kind, text }: Said, full: boolean): string[] {

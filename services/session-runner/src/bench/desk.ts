@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import type { BenchRun, Hold } from '@replab/bench';
 import { openSlots, repeatsAtMs } from '@replab/bench/history';
-import { Dispatcher, type Subscription } from '@replab/eventlog';
+import { Backlog, Dispatcher, type Subscription } from '@replab/eventlog';
 import { INSTANCE, type Lab } from '@replab/host';
 import { RUNNER } from '../author.ts';
 import { chooseDriver } from '../drivers/choose-driver.ts';
@@ -17,7 +17,7 @@ const LONGEST_WAIT_MS = 600_000;
 
 export interface DeskOptions {
   readonly lab: Lab;
-  readonly onError: (error: unknown, name?: string) => void;
+  readonly onError: (error: unknown, name?: string, event?: number) => void;
   /** Work on this run alone, as many at once as it asks for, and leave schedules to a lab that is up. */
   readonly only?: string;
 }
@@ -31,6 +31,7 @@ interface Running {
 
 /** Makes the attempts that benchmark runs have open. Any number of desks may share a log. */
 export class BenchDesk {
+  readonly backlog = new Backlog();
   private readonly dispatcher: Dispatcher;
   private readonly running = new Set<Running>();
   /** With an open attempt, and waiting for room here. */
@@ -43,8 +44,10 @@ export class BenchDesk {
     private readonly prompts: Prompts,
   ) {
     this.room = options.only ? Infinity : options.lab.settings.sessions.concurrency;
-    this.dispatcher = new Dispatcher((name) => this.attend(name), {
-      failed: (name, error) => options.onError(error, name),
+    this.dispatcher = new Dispatcher((name) => this.backlog.during(name, () => this.attend(name)), {
+      failed: (name, error) => {
+        if (this.backlog.failed(name, 0, error)) options.onError(error, name);
+      },
       idle: () => undefined,
     });
   }
@@ -58,7 +61,10 @@ export class BenchDesk {
     await lab.presence.offer();
     const wake = (name: string) => desk.dispatcher.wake(name);
     const histories = { kind: 'bench', name: only } as const;
-    desk.subscription = await log.follow(histories, await log.lastSequence(), wake);
+    desk.subscription = await log.follow(histories, await log.lastSequence(), (name, _, toCome) => {
+      desk.backlog.heard(name, toCome);
+      wake(name);
+    });
     (only ? [only] : await lab.benches.names()).forEach(wake);
     return desk;
   }
@@ -137,7 +143,7 @@ export class BenchDesk {
     const ended = conductAttempt(lab, { ...claimed, signal: stopper.signal })
       .then((outcome) => this.end(name, outcome))
       .then(() => lab.bus.liveTranscripts.discard({ name: channelOf(name), start }))
-      .catch((error: unknown) => onError(error, name))
+      .catch((error: unknown) => onError(error, name, start))
       .finally(() => {
         this.running.delete(running);
         this.queue.add(name);

@@ -648,13 +648,19 @@ describe.skipIf(NO_POSTGRES)('a server', () => {
   it('that crashes, or loses the database, is caught up with', async () => {
     const { lab, begin } = await labToList();
     await begin('first');
-    const { names } = keep(lab, open(postgres.urlOf('fragile')));
+    const database = open(postgres.urlOf('fragile'));
+    expect(await database.probe()).toMatchObject({ exists: false });
+    const { names, keeper } = keep(lab, database);
     expect(await names()).toEqual(['first']);
+    expect(await database.probe()).toMatchObject({ exists: true });
     await postgres.crash();
     await expect(names()).rejects.toMatchObject({ code: 'lab-unreachable' });
     await begin('second');
+    await expect.poll(() => keeper.standing.lag, PATIENTLY).toBeGreaterThan(0);
+    expect(keeper.standing.problem).toContain('cannot use the database fragile');
     await postgres.start();
     expect(await names()).toEqual(['second', 'first']);
+    await expect.poll(() => keeper.standing, PATIENTLY).toMatchObject({ lag: 0, problem: null });
     await postgres.query('drop database fragile with (force)');
     expect(await names()).toEqual(['second', 'first']);
   });
@@ -676,5 +682,7 @@ describe.skipIf(NO_POSTGRES)('a server', () => {
       expect(refusal.remedy).toContain(words);
       expect(refusal.message).not.toContain('sesame');
     }
+    const asGuest = open(postgres.urlOf('postgres').replace('lab:', 'guest:'));
+    await expect(asGuest.probe()).rejects.toThrow('may not make schemas');
   });
 });

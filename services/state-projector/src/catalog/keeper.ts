@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { explain, Refusal } from '@replab/contracts';
+import { explain, oneLine, Refusal, type Follower } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Log } from './log.ts';
 import { isMissing, type Database } from './database/database.ts';
@@ -28,6 +28,8 @@ export class Keeper {
   private readonly running: Promise<unknown>;
   private wanted: 'now' | 'soon' | undefined;
   private rounds = { begun: 0, ended: 0 };
+  /** The end of the log, as last heard. */
+  private last = 0;
 
   constructor(
     private readonly lab: Lab,
@@ -40,6 +42,15 @@ export class Keeper {
 
   get isStopping(): boolean {
     return this.stopping.signal.aborted;
+  }
+
+  get standing(): Follower {
+    const lag = Math.max(this.last - ((this.live ?? this.building)?.sequence ?? 0), 0);
+    return {
+      name: 'catalog',
+      lag,
+      problem: this.failure ? oneLine(explain(this.failure), 400) : null,
+    };
   }
 
   /** Waits until `isDone`, or until a round that began after this call fails, but no longer than `ms`. */
@@ -156,10 +167,13 @@ export class Keeper {
 
   private async listen(): Promise<void> {
     const { log } = this.lab.bus;
-    const arrivals = await log.tail(await log.lastSequence(), { withBytes: false });
+    this.last = await log.lastSequence();
+    const arrivals = await log.tail(this.last, { withBytes: false });
     const hearing = (async () => {
-      const events = arrivals[Symbol.asyncIterator]();
-      while (!(await events.next()).done) this.wake('soon');
+      for await (const { sequence } of arrivals) {
+        this.last = sequence;
+        this.wake('soon');
+      }
       // Should it fail, the regular look still finds new events.
     })().catch(() => undefined);
     if (!this.isStopping) await once(this.stopping.signal, 'abort');

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { explain, Refusal } from '@replab/contracts';
+import { explain, oneLine, Refusal, type Follower } from '@replab/contracts';
 import type { Subscription } from '@replab/eventlog';
 import { isSuspended, pidOf, tryLock, type Lab, type Lock } from '@replab/host';
 import type { Log } from './log.ts';
@@ -23,6 +23,7 @@ export class Post {
   private lock: Lock | undefined;
   private answering: Subscription | undefined;
   private desk: Promise<Desk> | undefined;
+  private standingNow: (() => Follower) | undefined;
   private waiting = Promise.resolve();
   private readonly leaving = new AbortController();
 
@@ -43,6 +44,11 @@ export class Post {
     }
     post.waiting = post.standBy();
     return post;
+  }
+
+  /** Undefined until this process has opened the database. */
+  get standing(): Follower | undefined {
+    return this.standingNow?.();
   }
 
   async leave(): Promise<void> {
@@ -95,9 +101,20 @@ export class Post {
 
   /** A lab that nobody searches loads no database. */
   private open(): Promise<Desk> {
-    return (this.desk ??= import('./open-desk.ts').then(({ openDesk }) =>
-      openDesk(this.lab, this.log),
-    ));
+    return (this.desk ??= import('./open-desk.ts').then(async ({ openDesk }) => {
+      try {
+        const desk = await openDesk(this.lab, this.log);
+        this.standingNow = () => desk.keeper.standing;
+        return desk;
+      } catch (error) {
+        this.standingNow = () => ({
+          name: 'catalog',
+          lag: 0,
+          problem: oneLine(explain(error), 400),
+        });
+        throw error;
+      }
+    }));
   }
 }
 

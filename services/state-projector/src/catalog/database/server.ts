@@ -1,5 +1,5 @@
 import { errorCode, explain, Refusal } from '@replab/contracts';
-import { Kysely, PostgresDialect } from 'kysely';
+import { Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import type { Database, Sql } from './database.ts';
 
@@ -12,6 +12,7 @@ const OPTIONS = {
   keepAliveInitialDelayMillis: 10_000,
 };
 const WHERE_SET = 'REPLAB_DATABASE_URL or database_url';
+const AS_OWNER = 'Have the database made, in UTF8, with this user as its owner.';
 
 /** A real Postgres server. */
 export class Server implements Database {
@@ -45,6 +46,24 @@ export class Server implements Database {
     }
   }
 
+  /** Refuses a database that the catalog could not use. One that is not there yet is no fault. */
+  async probe(): Promise<{ place: string; exists: boolean }> {
+    const { host, port, database = '' } = this.target;
+    const place = `${database} at ${host}:${port}`;
+    const asked = sql<{
+      may: boolean;
+    }>`select has_database_privilege(current_database(), 'create') as may`;
+    const answer = await asked.execute(this.sql).catch((error: unknown) => {
+      if (errorCode(error) !== NO_SUCH_DATABASE) throw this.refusalFor(error);
+    });
+    if (!answer || answer.rows[0]?.may) return { place, exists: Boolean(answer) };
+    throw new Refusal(
+      'bad-settings',
+      `This user may not make schemas in the database ${place}.`,
+      AS_OWNER,
+    );
+  }
+
   refusalFor(error: unknown): Refusal {
     const { host, port, database = '', password } = this.target;
     const code = errorCode(error) ?? '';
@@ -55,8 +74,7 @@ export class Server implements Database {
       return new Refusal('bad-settings', message, `Check the user and password in ${WHERE_SET}.`);
     }
     if (code === NO_SUCH_DATABASE || code === '42501') {
-      const remedy = 'Have the database made, in UTF8, with this user as its owner.';
-      return new Refusal('bad-settings', message, remedy);
+      return new Refusal('bad-settings', message, AS_OWNER);
     }
     const remedy = `Check that the server runs and that ${WHERE_SET} is right, or unset it to use the embedded database.`;
     return new Refusal('lab-unreachable', message, remedy);
