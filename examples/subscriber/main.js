@@ -11,7 +11,7 @@ if (!address) throw new Error('Set REPLAB_NATS_URL, as in nats://USER:PASSWORD@H
 const urls = address.split(',').map((text) => new URL(text));
 const [url = new URL(address)] = urls;
 const [user, pass] = [url.username, url.password].map(decodeURIComponent);
-/** @type {import('node:tls').ConnectionOptions & { caFile: string | undefined }} */
+/** @type {Pick<import('node:tls').ConnectionOptions, 'checkServerIdentity'> & { caFile: string | undefined }} */
 const tls = {
   caFile,
   // Left to itself, the client holds a server that is named by its IP address to be "localhost".

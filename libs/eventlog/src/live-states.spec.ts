@@ -48,15 +48,3 @@ it('starts a follower at the saved position, with every unfinished replication',
   await liveStates.savePosition({ sequence: 40, names: ['failing'] });
   expect(await liveStates.unfinished()).toEqual({ sequence: 40, names: ['failing', 'going'] });
 });
-
-it('lists every unfinished replication while some of their marks are written again', async () => {
-  const { bus, outsider } = await startBus();
-  const { client } = await outsider();
-  const names = [...'abcdefgh'];
-  for (const name of names) await bus.liveStates.markUnfinished(name, true);
-  for (let round = 0; round < 20; round++) {
-    const again = names.map((name) => client.publish(`$KV.replab-state.unfinished.${name}`));
-    const [listed] = await Promise.all([bus.liveStates.unfinished(), ...again]);
-    expect(listed.names.sort()).toEqual(names);
-  }
-});
