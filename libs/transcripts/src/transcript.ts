@@ -15,7 +15,7 @@ export function transcriptReading(driver: Agent['driver']): (line: string) => Sa
   let last: Said | undefined;
   return (line) =>
     readTranscriptLine(driver, line).filter((said) => {
-      const before = last && ['text', 'note'].includes(last.kind) ? last.text.trim() : undefined;
+      const before = last && ['text', 'note'].includes(last.kind) ? last.text.trim() : '';
       last = said;
       const text = said.text.trim();
       return said.kind !== 'note' || (text !== before && text !== `${CODEX_FAILED} ${before}`);
