@@ -12,6 +12,15 @@ it('takes --server once for each of three servers', async () => {
   expect(servers.map(({ address }) => address)).toEqual(hosts);
 });
 
+it('has the web service listen where its flags say, and refuses them for another service', async () => {
+  const lab = newLab();
+  await lab
+    .start(['service', 'web', '--host', '127.0.0.2', '--port', '0'])
+    .says('http://127.0.0.2:');
+  const refused = await lab.attempt('service', 'auditor', '--port', '7340');
+  expect(refused).toMatchObject({ code: 2, err: expect.stringContaining('Only web') });
+});
+
 it('completes a replication with each service under its own user, and a key that an admin enrolled', async () => {
   const deployment = await startDeployment();
   onTestFinished(deployment.stop);

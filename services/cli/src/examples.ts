@@ -51,6 +51,7 @@ const EXAMPLES: Partial<Record<string, readonly string[]>> = {
   'bench cancel': ['tasks-hard-1'],
   'bench add': ['smith-2024 --tasks tasks.json'],
   'deploy init': ['lab --server a.example --server b.example --server c.example'],
+  'deploy compose': ['lab', 'lab --nats-port 5222 --webhook team'],
   'deploy streams': ['--replicas 3'],
   'key show': ['', '--role auditor'],
   'key list': [''],

@@ -3,12 +3,13 @@ import { provideStreams } from '@replab/eventlog';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
 import type { DeployRequest } from '../deploy/plan.ts';
+import type { ComposeRequest } from '../deploy/write-compose.ts';
 import { jsonOption, repeatable, wholeNumber, type JsonOption } from '../options.ts';
 
 export function deploy(program: Command, { out, env }: Context): void {
   const group = program
     .command('deploy')
-    .description('set up the NATS servers of a lab that several hosts share');
+    .description('set up a lab that several hosts share, or one in containers');
 
   group
     .command('init')
@@ -34,6 +35,31 @@ export function deploy(program: Command, { out, env }: Context): void {
           ...servers.map(({ address, config }) => `  nats-server -c ${config}  # ${address}`),
           'Then, with the variables of admin.env:',
           `  replab deploy streams${servers.length > 1 ? ` --replicas ${servers.length}` : ''}`,
+        );
+      }
+    });
+
+  group
+    .command('compose')
+    .description('write a folder from which Docker Compose runs a whole lab on this host')
+    .argument('<folder>')
+    .option('--nats-port <port>', 'the first of three on loopback (default: 4222)', wholeNumber(1))
+    .option('--subscriber <name>', 'give it a user of its own; may be repeated', repeatable)
+    .option('--webhook <name>', 'keep its consumer for the notifier; may be repeated', repeatable)
+    .addOption(jsonOption())
+    .action(async (folder: string, options: ComposeRequest & JsonOption) => {
+      const { writeCompose } = await import('../deploy/write-compose.ts');
+      const written = await writeCompose(folder, options);
+      if (options.json) out.json(written);
+      else {
+        out.print(
+          `Wrote the lab ${written.project} to ${written.folder}.`,
+          '',
+          "Add the model's key to env/session-runner.env there. Then, in that folder:",
+          '  docker compose up --wait',
+          '  set -a; . ./approver.env; set +a',
+          '  replab token add NAME',
+          'It needs the image replab-service, which docs/compose.md says how to build.',
         );
       }
     });

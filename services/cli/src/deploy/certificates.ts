@@ -13,7 +13,7 @@ export interface Credentials {
 }
 
 export interface Authority extends Credentials {
-  issue(name: string, host: string): Promise<Credentials>;
+  issue(name: string, hosts: readonly string[]): Promise<Credentials>;
 }
 
 export async function newAuthority(): Promise<Authority> {
@@ -34,7 +34,7 @@ export async function newAuthority(): Promise<Authority> {
   });
   return {
     ...inPem(root, own),
-    async issue(name, host) {
+    async issue(name, hosts) {
       const keys = await newKeys();
       const certificate = await x509.X509CertificateGenerator.create({
         ...{ ...terms, subject: `CN=replab ${name}`, issuer: root.subject },
@@ -47,9 +47,9 @@ export async function newAuthority(): Promise<Authority> {
             x509.ExtendedKeyUsage.serverAuth,
             x509.ExtendedKeyUsage.clientAuth,
           ]),
-          new x509.SubjectAlternativeNameExtension([
-            { type: isIP(host) ? 'ip' : 'dns', value: host },
-          ]),
+          new x509.SubjectAlternativeNameExtension(
+            hosts.map((host) => ({ type: isIP(host) ? 'ip' : 'dns', value: host })),
+          ),
           await x509.AuthorityKeyIdentifierExtension.create(own.publicKey),
         ],
       });

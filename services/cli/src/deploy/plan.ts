@@ -20,6 +20,12 @@ export interface Server {
   readonly port: number;
   readonly routePort: number;
   readonly store: string;
+  /** Where its certificate and key will lie. */
+  readonly folder: string;
+  /** Another address at which clients reach it. */
+  readonly alias?: string;
+  /** Where it serves its health, to anyone who asks. */
+  readonly monitor?: string;
 }
 
 export interface Plan {
@@ -41,7 +47,8 @@ export function planFor(folder: string, request: DeployRequest): Plan {
   const typed = request.server.flatMap((text) => text.split(',')).filter((text) => text.trim());
   const servers = typed.map((text, index) => {
     const name = `server-${index + 1}`;
-    return { name, ...parseServer(text.trim()), store: join(stores, name, 'store') };
+    const places = { store: join(stores, name, 'store'), folder: join(installedAt, name) };
+    return { name, ...parseServer(text.trim()), ...places };
   });
   if (servers.length !== 1 && servers.length !== 3) {
     throw new Refusal(
@@ -104,7 +111,7 @@ function parseVersion(typed: string): string {
 }
 
 /** A shell, systemd and nats-server must all read it alike between quotes. */
-function plainPath(typed: string): string {
+export function plainPath(typed: string): string {
   const path = resolve(typed);
   if (typed && !/['"\\\p{Cc}]/u.test(path)) return path;
   throw new Refusal(

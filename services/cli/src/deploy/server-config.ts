@@ -11,12 +11,12 @@ const ROUTE_USER = 'route';
 
 /** A server's settings. nats-server reads JSON, in which a "$" in a subject needs no care. */
 export function serverConfig(plan: Plan, server: Server, { route, users }: Passwords): string {
-  const { name, host, port, routePort, store } = server;
+  const { name, host, port, routePort, store, folder, monitor } = server;
   const { installedAt, servers, canSync } = plan;
   const listen = listenAt(host);
   const tls = {
-    cert_file: join(installedAt, name, 'cert.pem'),
-    key_file: join(installedAt, name, 'key.pem'),
+    cert_file: join(folder, 'cert.pem'),
+    key_file: join(folder, 'key.pem'),
     timeout: 5,
   };
   const cluster = {
@@ -34,6 +34,7 @@ export function serverConfig(plan: Plan, server: Server, { route, users }: Passw
     server_name: name,
     listen: `${listen}:${port}`,
     tls,
+    ...(monitor && { http: monitor }),
     jetstream: { store_dir: store, ...(canSync && { sync_interval: 'always' }) },
     ...(servers.length > 1 && { cluster }),
     authorization: {
