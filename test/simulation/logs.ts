@@ -90,17 +90,25 @@ export async function sealedLog(life, charter) {
       process.ask(() =>
         last_by_subj ? subjects.get(last_by_subj)?.at(-1) : after(next_by_subj, seq - 1)[0],
       );
-    const get = async (_stream, { filter_subjects, opt_start_seq }) => ({
-      consume: () =>
-        process.ask(() => Object.assign(after(filter_subjects, opt_start_seq - 1), { stop() {} })),
+    const consume = ({ filter_subject, opt_start_seq }) =>
+      process.ask(() => {
+        const messages = after(filter_subject, opt_start_seq - 1).map((message, index) => ({
+          ...message,
+          info: { deliverySequence: index + 1 },
+        }));
+        return Object.assign(messages, { stop() {}, status: () => [] });
+      });
+    const consumers = {
+      add: async (_stream, config) => config,
+      getConsumerFromInfo: (config) => ({ consume: () => consume(config) }),
       delete: async () => undefined,
-    });
+    };
     const put = (bytes) =>
       process.effect(() => {
         blobs.set(digestOf(bytes), bytes);
         return { digest: digestOf(bytes), size: bytes.length };
       });
-    const log = new EventLog({ publish, consumers: { get } }, { streams: { getMessage } });
+    const log = new EventLog({ publish, consumers }, { streams: { getMessage }, consumers });
     const read = (digest) => process.ask(() => blobs.get(digest));
     return { log, keyring: new Keyring(log), blobs: { put, get: read } };
   }

@@ -4,8 +4,9 @@ import { explain, Refusal, type Blobs } from '@replab/contracts';
 import { Activity } from './activity.ts';
 import { BlobStore } from './blob-store.ts';
 import { Durables } from './durables.ts';
-import { dial, inboxIn, loginIn, type BusOptions } from './connection.ts';
+import { dial, inboxIn, isOfCluster, loginIn, type BusOptions } from './connection.ts';
 import { EventLog } from './event-log.ts';
+import { FAILOVER_MS } from './failover.ts';
 import { Keyring } from './keyring.ts';
 import { Leases } from './leases.ts';
 import { LiveStates } from './live-states.ts';
@@ -43,14 +44,10 @@ const REQUEST_TIMEOUT_MS = 15_000;
 
 export async function connectBus(options: BusOptions): Promise<Bus> {
   const connection = await dial(options);
+  const patience = { timeout: isOfCluster(connection) ? FAILOVER_MS : REQUEST_TIMEOUT_MS };
   try {
-    const client = mindingRoom(
-      jetstream(connection, { timeout: REQUEST_TIMEOUT_MS }),
-      options.storeFolder,
-    );
-    const manager = await despiteRace(() =>
-      jetstreamManager(connection, { timeout: REQUEST_TIMEOUT_MS }),
-    );
+    const client = mindingRoom(jetstream(connection, patience), options.storeFolder);
+    const manager = await despiteRace(() => jetstreamManager(connection, patience));
     const buckets = new Kvm(client);
     // An admin could make them here, but with one replica and no guard on the blobs.
     if (loginIn(options.url).user === userOf('admin')) await requireStreams(manager);
@@ -66,7 +63,7 @@ export async function connectBus(options: BusOptions): Promise<Bus> {
       keyring: new Keyring(log),
       blobs: new BlobStore(client, manager),
       leases: new Leases(leases, manager),
-      liveStates: new LiveStates(states, manager),
+      liveStates: new LiveStates(states, client, manager),
       liveTranscripts: new LiveTranscripts(connection, client, manager),
       activity: new Activity(connection),
       durables: new Durables(connection, client, manager),

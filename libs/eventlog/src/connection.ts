@@ -3,6 +3,7 @@ import { unescape } from 'node:querystring';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { connect, PermissionViolationError, type NatsConnection } from '@nats-io/transport-node';
 import { explain, Refusal } from '@replab/contracts';
+import { withFailover } from './failover.ts';
 import { inboxOf } from './permissions.ts';
 import { noStreams } from './streams.ts';
 
@@ -42,7 +43,8 @@ export async function dial(
       // Otherwise each request captures a stack, in case it fails.
       noAsyncTraces: true,
     });
-    return explainingDenials(connection, login.user);
+    const steady = isOfCluster(connection) ? withFailover(connection, reconnect) : connection;
+    return explainingDenials(steady, login.user);
   } catch (cause) {
     throw new Refusal(
       'lab-unreachable',
@@ -53,6 +55,10 @@ export async function dial(
       { cause },
     );
   }
+}
+
+export function isOfCluster(connection: NatsConnection): boolean {
+  return Boolean(connection.info?.cluster);
 }
 
 export function addressesIn(url: string): URL[] {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import {
   AckPolicy,
   JetStreamApiCodes,
@@ -11,12 +12,29 @@ import { nanos, PermissionViolationError } from '@nats-io/transport-node';
 import { Refusal } from '@replab/contracts';
 import { LOG_STREAM } from './streams.ts';
 
-/** A consumer of the log for one read. */
-export function addPassingConsumer(manager: JetStreamManager, config: Partial<ConsumerConfig>) {
-  return manager.consumers.add(LOG_STREAM, {
-    ...{ name: randomUUID(), ack_policy: AckPolicy.None, inactive_threshold: nanos(10_000) },
-    ...{ mem_storage: true, num_replicas: 1, ...config },
-  });
+const FIRST_CHANCE_MS = 1_000;
+
+/**
+ * A consumer for one reader. For minutes after a server has died, its peers still place consumers on
+ * it, and then nobody answers. So while none is made, more are asked for. The spare ones expire.
+ */
+export async function addPassingConsumer(
+  manager: JetStreamManager,
+  config: Partial<ConsumerConfig>,
+  stream = LOG_STREAM,
+): Promise<ConsumerInfo> {
+  const asked: Promise<ConsumerInfo>[] = [];
+  while (true) {
+    asked.push(
+      manager.consumers.add(stream, {
+        ...{ name: randomUUID(), ack_policy: AckPolicy.None, inactive_threshold: nanos(10_000) },
+        ...{ mem_storage: true, num_replicas: 1, ...config },
+      }),
+    );
+    const chance = setTimeout(FIRST_CHANCE_MS * asked.length, undefined, { ref: false });
+    const made = await Promise.race([...asked, chance]);
+    if (made) return made;
+  }
 }
 
 /** The server drops it by itself, should this fail or be denied. */

@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { connect as connectTcp, createServer } from 'node:net';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect, headers } from '@nats-io/transport-node';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { appendNotes, history, note, PATIENTLY, startBus } from '../../../test/support/bus.ts';
+import { startRelay } from '../../../test/support/relay.ts';
 import { EventLog } from './event-log.ts';
 import { seal } from './sealing.ts';
 
@@ -81,25 +80,9 @@ describe('appending over a link that loses a packet', () => {
   /** A log behind a relay, which drops the first packet in either direction that `isLost`. */
   async function lossyLog(url, isLost) {
     let losses = 0;
-    const forward = (from, to) =>
-      from
-        .on('data', (packet) => {
-          if (losses === 0 && isLost(packet.toString())) losses++;
-          else to.write(packet);
-        })
-        .on('error', () => to.destroy())
-        .on('close', () => to.destroy());
-    const relay = createServer((client) => {
-      const server = connectTcp(Number(new URL(url).port), '127.0.0.1');
-      forward(client, server);
-      forward(server, client);
-    }).listen(0, '127.0.0.1');
-    await once(relay, 'listening');
-    const connection = await connect({ servers: `127.0.0.1:${relay.address().port}` });
-    onTestFinished(async () => {
-      await connection.close();
-      relay.close();
-    });
+    const relay = await startRelay(url, (packet) => losses === 0 && isLost(packet) && ++losses > 0);
+    const connection = await connect({ servers: relay.url });
+    onTestFinished(() => connection.close());
     const client = jetstream(connection, { timeout: 2000 });
     return { log: new EventLog(client, await jetstreamManager(connection)), losses: () => losses };
   }

@@ -1,9 +1,4 @@
-import {
-  JetStreamApiError,
-  type ConsumerMessages,
-  type JetStreamClient,
-  type JetStreamManager,
-} from '@nats-io/jetstream';
+import { JetStreamApiError, type JetStreamClient, type JetStreamManager } from '@nats-io/jetstream';
 import {
   formatBytes,
   NAME_PATTERN,
@@ -12,6 +7,8 @@ import {
   type Digest,
   type HistoryKind,
 } from '@replab/contracts';
+import { NoAnswer } from './failover.ts';
+import { Feed, type Selection } from './feed.ts';
 import {
   parseEnvelope,
   seal,
@@ -52,9 +49,8 @@ export interface Subscription {
 /** A server's default limit is 1 MiB, headers included. */
 const MAX_EVENT_BYTES = 1000 * 1000;
 const PUBLISH_ATTEMPTS = 3;
-const READ_BATCH = 2000;
-/** A server that restarts forgets its consumers, and two missed heartbeats are how one finds out. */
-const HEARTBEAT_MS = 3000;
+/** A reader is mostly a few events behind, and then it is quicker with no consumer. */
+const FEW_EVENTS = 8;
 
 /** Hash-chained histories on one JetStream stream. */
 export class EventLog {
@@ -99,12 +95,13 @@ export class EventLog {
         return { ...event, sequence: seq };
       } catch (error) {
         if (isConflict(error)) {
-          if (attempt === 1) return undefined;
-          // Only the acknowledgement may have been lost, and then the winner is this very event.
-          const [winner] = await this.read(history, head);
-          return winner?.digest === event.digest ? winner : undefined;
+          // Only an acknowledgement may have been lost, and then the winner is this very event.
+          const winner = await this.messageAfter(subject, head);
+          const isOwn = winner && sha256(winner.data) === event.digest;
+          return isOwn ? { ...event, sequence: winner.seq } : undefined;
         }
-        if (error instanceof JetStreamApiError || attempt === PUBLISH_ATTEMPTS) throw error;
+        const isFinal = error instanceof JetStreamApiError || error instanceof NoAnswer;
+        if (isFinal || attempt === PUBLISH_ATTEMPTS) throw error;
       }
     }
   }
@@ -114,20 +111,24 @@ export class EventLog {
     const subject = subjectOf(history);
     const last = await this.manager.streams.getMessage(LOG_STREAM, { last_by_subj: subject });
     if (!last || last.seq <= (head?.sequence ?? 0)) return [];
-    // A reader is mostly one event behind, and then it needs no consumer.
-    if (last.seq === (await this.sequenceAfter(subject, head))) {
-      return [{ ...unseal(last.data, history.name, head), sequence: last.seq }];
-    }
 
     const events: StoredEvent[] = [];
-    const { messages, stop } = await this.consume(subject, head?.sequence ?? 0, false);
+    const end = () => events.at(-1) ?? head;
+    const isLastOf = ({ data, seq }: { data: Uint8Array; seq: number }) => {
+      events.push({ ...unseal(data, history.name, end()), sequence: seq });
+      return seq >= last.seq;
+    };
+    const behind = (parseEnvelope(last.data)?.number ?? 0) - (head?.number ?? 0);
+    while (behind <= FEW_EVENTS && events.length < FEW_EVENTS) {
+      const next = await this.messageAfter(subject, end());
+      if (!next) break;
+      if (isLastOf(next)) return events;
+    }
+    const feed = await this.feed({ subject, after: end()?.sequence ?? 0, givesUp: true });
     try {
-      for await (const { data, seq } of messages) {
-        events.push({ ...unseal(data, history.name, events.at(-1) ?? head), sequence: seq });
-        if (seq >= last.seq) return events;
-      }
+      for await (const message of feed) if (isLastOf(message)) return events;
     } finally {
-      await stop();
+      await feed.stop();
     }
     throw new Refusal(
       'lab-unreachable',
@@ -172,15 +173,10 @@ export class EventLog {
   ): Promise<Subscription> {
     const prefix = `${LOG_PREFIX}.${kind}.`;
     const subject = name === undefined ? `${prefix}*` : subjectOf({ kind, name });
-    const { messages, stop } = await this.consume(subject, afterSequence, true);
-    const following = (async () => {
-      for await (const message of messages) {
-        onEvent(message.subject.slice(prefix.length), message.seq, message.info.pending);
-      }
-    })();
-    // It fails only with the connection, whose owner hears of that from `Bus.closed`.
-    following.catch(() => undefined);
-    return { stop };
+    const feed = await this.feed({ subject, after: afterSequence, headersOnly: true });
+    return feed.forEach((message) =>
+      onEvent(message.subject.slice(prefix.length), message.seq, message.info.pending),
+    );
   }
 
   /** Every event after a sequence, of one history or of all, at the reader's pace and until it stops. */
@@ -189,11 +185,15 @@ export class EventLog {
     { only, withBytes = true }: { only?: History | undefined; withBytes?: boolean } = {},
   ): Promise<AsyncIterable<Arrival> & Subscription> {
     const subjects = only ? subjectOf(only) : `${LOG_PREFIX}.>`;
-    const { messages, stop } = await this.consume(subjects, afterSequence, !withBytes);
+    const feed = await this.feed({
+      subject: subjects,
+      after: afterSequence,
+      headersOnly: !withBytes,
+    });
     return {
-      stop,
+      stop: feed.stop,
       async *[Symbol.asyncIterator]() {
-        for await (const { subject, seq, data } of messages) {
+        for await (const { subject, seq, data } of feed) {
           const [kind = '', name = ''] = subject.slice(LOG_PREFIX.length + 1).split('.');
           yield { history: { kind, name }, sequence: seq, bytes: data };
         }
@@ -201,28 +201,13 @@ export class EventLog {
     };
   }
 
-  private async sequenceAfter(subject: string, head?: Head): Promise<number | undefined> {
+  private messageAfter(subject: string, head?: Head) {
     const next = { seq: (head?.sequence ?? 0) + 1, next_by_subj: subject };
-    return (await this.manager.streams.getMessage(LOG_STREAM, next))?.seq;
+    return this.manager.streams.getMessage(LOG_STREAM, next);
   }
 
-  /** An ordered consumer, which picks up where it was after a reconnection. */
-  private async consume(subject: string, afterSequence: number, headersOnly: boolean) {
-    const consumer = await this.client.consumers.get(LOG_STREAM, {
-      filter_subjects: subject,
-      opt_start_seq: afterSequence + 1,
-      headers_only: headersOnly,
-    });
-    const messages: ConsumerMessages = await consumer.consume({
-      max_messages: READ_BATCH,
-      idle_heartbeat: HEARTBEAT_MS,
-    });
-    const stop = async () => {
-      messages.stop();
-      // The server drops an idle consumer by itself, should this fail.
-      await consumer.delete().catch(() => undefined);
-    };
-    return { messages, stop };
+  private feed(selection: Omit<Selection, 'stream'>): Promise<Feed> {
+    return Feed.open(this.client, this.manager, { stream: LOG_STREAM, ...selection });
   }
 }
 

@@ -6,7 +6,7 @@ export type { DurableStanding, Place, Taking } from './durables.ts';
 export type { Arrival, EventLog, Head, History, StoredEvent, Subscription } from './event-log.ts';
 export { fingerprintOf, keyEnrolledBy, rawKey, type EnrolledKey } from './enrolment.ts';
 export type { KeyStanding, Keyring } from './keyring.ts';
-export { LEASE_RENEWAL_MS, type Lease, type Leases, type Offer } from './leases.ts';
+export { LEASE_RENEWAL_MS, LEASE_TTL_MS, type Lease, type Leases, type Offer } from './leases.ts';
 export { Position, type LiveState, type LiveStates } from './live-states.ts';
 export { connectReader, type ReadingBus } from './reading-bus.ts';
 export { grantsFor, type Grant } from './permissions.ts';

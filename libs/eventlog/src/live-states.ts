@@ -1,10 +1,11 @@
-import type { JetStreamManager } from '@nats-io/jetstream';
-import { KvWatchInclude, type KV } from '@nats-io/kv';
+import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
+import type { KV } from '@nats-io/kv';
 import { ClusterOffer } from '@replab/contracts';
 import pMap, { pMapSkip } from 'p-map';
 import { z } from 'zod';
 import { keysIn } from './bucket-keys.ts';
 import type { Subscription } from './event-log.ts';
+import { Feed } from './feed.ts';
 import { isConflict, STATE_BUCKET } from './streams.ts';
 
 /** A replication's state file as of event `number`. */
@@ -15,6 +16,8 @@ export type LiveState = z.infer<typeof LiveState>;
 export const Position = z.object({ sequence: z.number(), names: z.array(z.string()) });
 export type Position = z.infer<typeof Position>;
 
+const STREAM = `KV_${STATE_BUCKET}`;
+const PREFIX = `$KV.${STATE_BUCKET}.`;
 const STATE = 'state.';
 const UNFINISHED = 'unfinished.';
 const POSITION = 'position';
@@ -26,6 +29,7 @@ const AT_ONCE = { concurrency: 128 };
 export class LiveStates {
   constructor(
     private readonly bucket: KV,
+    private readonly client: JetStreamClient,
     private readonly manager: JetStreamManager,
   ) {}
 
@@ -52,17 +56,12 @@ export class LiveStates {
   }
 
   async watch(only: string | undefined, onChange: (name: string) => void): Promise<Subscription> {
-    const key = STATE + (only ?? '*');
-    const entries = await this.bucket.watch({ key, include: KvWatchInclude.UpdatesOnly });
-    const watching = (async () => {
-      for await (const entry of entries) onChange(entry.key.slice(STATE.length));
-    })().catch(() => undefined);
-    return {
-      stop: async () => {
-        entries.stop();
-        await watching;
-      },
-    };
+    const { state } = await this.manager.streams.info(STREAM);
+    const feed = await Feed.open(this.client, this.manager, {
+      ...{ stream: STREAM, subject: PREFIX + STATE + (only ?? '*') },
+      ...{ after: state.last_seq, headersOnly: true },
+    });
+    return feed.forEach(({ subject }) => onChange(subject.slice((PREFIX + STATE).length)));
   }
 
   async markUnfinished(name: string, unfinished: boolean): Promise<void> {

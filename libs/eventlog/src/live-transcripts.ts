@@ -1,6 +1,7 @@
 import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import { headers, type NatsConnection } from '@nats-io/transport-node';
 import type { Subscription } from './event-log.ts';
+import { Feed } from './feed.ts';
 import { LIVE_PREFIX, LIVE_STREAM } from './streams.ts';
 
 const OFFSET_HEADER = 'Replab-Offset';
@@ -56,19 +57,11 @@ export class LiveTranscripts {
 
   /** Gives what there is so far, and then each piece as it comes. */
   async follow(session: SessionId, onPiece: OnPiece): Promise<Subscription> {
-    const consumer = await this.client.consumers.get(LIVE_STREAM, {
-      filter_subjects: subjectOf(session),
+    const feed = await Feed.open(this.client, this.manager, {
+      ...{ stream: LIVE_STREAM, subject: subjectOf(session) },
+      ...{ after: 0, batch: PIECES_AT_ONCE },
     });
-    const pieces = await consumer.consume({
-      max_messages: PIECES_AT_ONCE,
-      callback: (piece) => onPiece(piece.data, Number(piece.headers?.get(OFFSET_HEADER))),
-    });
-    return {
-      async stop() {
-        pieces.stop();
-        await consumer.delete().catch(() => undefined);
-      },
-    };
+    return feed.forEach((piece) => onPiece(piece.data, Number(piece.headers?.get(OFFSET_HEADER))));
   }
 }
 

@@ -1,4 +1,5 @@
 import { describeIssues, explain, Refusal, type Blame, type RefusalCode } from '@replab/contracts';
+import { silentServer } from '@replab/eventlog';
 import { ZodError } from 'zod';
 
 const BY_BLAME: Record<Blame, number> = { input: 400, machine: 503, work: 500 };
@@ -33,7 +34,8 @@ export function failureOf(error: unknown, isMember: boolean): Failure {
     );
   }
   const given = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;
-  const refusal = error instanceof Refusal ? error : fromFastify(error, given);
+  const refusal =
+    error instanceof Refusal ? error : (silentServer(error) ?? fromFastify(error, given));
   const status = BY_CODE[refusal.code] ?? (given < 500 ? given : BY_BLAME[refusal.blame]);
   if (status < 500 || isMember) return { status, refusal };
   return {
