@@ -5,6 +5,8 @@ import { digestOf } from '@replab/workspace';
 
 /** Processes that share a boot, a PID namespace and a user can see whether each other lives. */
 const MACHINE = attempt(() => {
+  // Where /proc is another namespace's, a PID means another process there.
+  if (readlinkSync('/proc/self') !== String(process.pid)) return undefined;
   const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8');
   const identity = [boot, readlinkSync('/proc/self/ns/pid'), process.getuid?.()].join();
   return digestOf(encodeText(identity)).slice(0, 12);

@@ -105,8 +105,10 @@ export class Lab {
     const { openSandbox } = await import('@replab/sandbox');
     const sandbox = await openSandbox(await this.home.sandboxOptions(this.settings, this.env));
     this.workload.label(sandbox.runtime);
-    await sandbox.sweep((owner) => this.presence.isAlive(owner));
-    for (const left of await this.workFolders.left()) await left.takeOver();
+    await this.presence.clearUp(async () => {
+      await sandbox.sweep((owner) => this.presence.isAlive(owner));
+      for (const left of await this.workFolders.left()) await left.takeOver();
+    });
     return sandbox;
   }
 }

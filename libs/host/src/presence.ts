@@ -1,5 +1,11 @@
 import type { Agent, SetAside } from '@replab/contracts';
-import { LEASE_RENEWAL_MS, type Lease, type Leases, type Offer } from '@replab/eventlog';
+import {
+  LEASE_RENEWAL_MS,
+  LEASE_TTL_MS,
+  type Lease,
+  type Leases,
+  type Offer,
+} from '@replab/eventlog';
 import { INSTANCE, isSuspended, sighting } from './instance.ts';
 import type { Workload } from './workload.ts';
 
@@ -19,6 +25,7 @@ export interface Trouble extends SetAside {
 export class Presence {
   private readonly offers: Offer[] = [];
   private renewal: NodeJS.Timeout | undefined;
+  private hasLeft = false;
 
   constructor(
     private readonly leases: Leases,
@@ -33,6 +40,7 @@ export class Presence {
   }
 
   async leave(): Promise<void> {
+    this.hasLeft = true;
     if (!this.renewal) return;
     clearInterval(this.renewal);
     // With no connection, the lease runs out by itself.
@@ -42,6 +50,19 @@ export class Presence {
   async isAlive(instance: string): Promise<boolean> {
     const seen = sighting(instance);
     return seen === 'elsewhere' ? Boolean(await this.leases.find(instance)) : seen === 'alive';
+  }
+
+  /**
+   * Clears up after the dead now, and again when a lease that is left from before has run out. After
+   * a quick restart of a machine or a container, only that shows that the last process has gone.
+   */
+  async clearUp(afterTheDead: () => Promise<void>): Promise<void> {
+    const later = () => {
+      const again = () => void (this.hasLeft || afterTheDead().catch(later));
+      setTimeout(again, LEASE_TTL_MS + LEASE_RENEWAL_MS).unref();
+    };
+    await afterTheDead();
+    later();
   }
 
   /** The leases of the other living processes. */

@@ -17,7 +17,7 @@ export async function sessionWorker({ lab, log }: ServiceContext): Promise<Worke
     await salvageSessions(lab, log, only);
     await removeEndedCaches(lab, only);
   };
-  await tidy();
+  await lab.presence.clearUp(tidy);
 
   return new Worker({
     ...{ lab, log, author: RUNNER, kinds: ['session'], folders: lab.sessionFolders },
