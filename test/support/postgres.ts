@@ -11,7 +11,7 @@ import { locate, skipping, SYSTEM_PATH } from './machine.ts';
 const DEBIAN = '/usr/lib/postgresql';
 const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort().reverse() : [];
 const folders = [...versions.map((version) => join(DEBIAN, version, 'bin')), SYSTEM_PATH];
-const INITDB = locate('initdb', [...folders, process.env['PATH']].join(':'));
+export const INITDB = locate('initdb', [...folders, process.env['PATH']].join(':'));
 /** Postgres refuses to run as root. */
 const OWNER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
 
