@@ -2,10 +2,8 @@ import { relative } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-const PURE = [
-  'libs/{audit,bench,contracts,evidence,replication,transcripts}/src/**/*.spec.ts',
-  'test/simulation/*.spec.ts',
-];
+/** These mock a module, which the next spec in the same worker would inherit. */
+const MOCKING = ['libs/sandbox/src/egress/tools.spec.ts'];
 /** The slowest kinds of spec start first, so that no long one is left to run alone at the end. */
 const SLOWEST_FIRST = [/^test\//, /^libs\/(documents|sandbox)\//, /^services\//, /./];
 
@@ -30,13 +28,14 @@ export default defineConfig({
       {
         extends: true,
         test: {
-          name: 'io',
+          name: 'shared',
           include: ['{libs,services}/*/src/**/*.spec.ts', 'test/**/*.spec.ts'],
-          exclude: [...PURE, '**/node_modules/**'],
+          exclude: [...MOCKING, '**/node_modules/**'],
+          // Most specs take longer to load than to run.
+          isolate: false,
         },
       },
-      // These share their workers, since loading a pure library takes longer than testing it.
-      { extends: true, test: { name: 'pure', include: PURE, isolate: false } },
+      { extends: true, test: { name: 'apart', include: MOCKING } },
     ],
   },
 });
