@@ -2,8 +2,10 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { BUNDLE, CONTENTS, contentsOf, LEFT_OUT, ROOT } from './package/contents.js';
+import { lazily, LAZY } from './package/lazy.js';
 
 const CLI = join(ROOT, 'services', 'cli');
+const OWN = /^(libs|services)\/[^/]+\/dist\//;
 
 /** What runs in a process or thread of its own, by its name in the bundle. */
 const PROGRAMS = {
@@ -22,7 +24,9 @@ const changed = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 
 const compiled = ['libs', 'services'].flatMap((group) =>
   readdirSync(join(ROOT, group)).map((name) => join(ROOT, group, name, 'dist', '.tsbuildinfo')),
 );
-const scripts = ['bundle.js', 'package/contents.js'].map((name) => join(ROOT, 'scripts', name));
+const scripts = ['bundle.js', 'package/contents.js', 'package/lazy.js'].map((name) =>
+  join(ROOT, 'scripts', name),
+);
 const sources = [...compiled, ...scripts, join(ROOT, 'package-lock.json')];
 if (sources.every((path) => changed(path) < changed(CONTENTS))) process.exit();
 
@@ -65,7 +69,13 @@ const built = await build([
       main: join(CLI, 'dist', 'main.js'),
       keeper: PROGRAMS['keeper.cjs'],
       resident: PROGRAMS['resident.cjs'],
+      ...LAZY,
     },
+    plugins: [lazily(join(CLI, 'dist', 'main.js')), options.plugins],
+    // A library's index names all its modules, and a command loads only those that it uses.
+    treeshake: { moduleSideEffects: (id) => (OWN.test(relative(ROOT, id)) ? false : undefined) },
+    // Modules that import their own library's index only make a few more parts.
+    checks: { ineffectiveChunkOptimization: false },
     output: {
       dir: BUNDLE,
       // services/cli/bin/load.js caches compiled code, which Node 20 allows only for CommonJS.

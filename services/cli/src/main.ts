@@ -18,7 +18,7 @@ async function main(): Promise<void> {
   // This stands if the work is left waiting for something that can never come.
   process.exitCode = EXIT.work;
   try {
-    await buildProgram(context).parseAsync();
+    await (await buildProgram(context, process.argv[2])).parseAsync();
     process.exitCode = context.exitCode;
   } catch (error) {
     process.exitCode = complain(error);

@@ -9,9 +9,19 @@ import { Context } from './context.ts';
 import { SERVICES } from './embedded/services.ts';
 import { buildProgram } from './program.ts';
 
-const newProgram = () => buildProgram(new Context({ HOME: '/nowhere' }, process));
+const newProgram = (typed?) => buildProgram(new Context({ HOME: '/nowhere' }, process), typed);
 
-describe('examples', () => {
+it('has only the command that was typed, under the name that it was loaded by', async () => {
+  const namesFor = async (typed) => (await newProgram(typed)).commands.map((one) => one.name());
+  const all = await namesFor('constructor');
+  expect(all).toContain('status');
+  // The scripts of completion call a hidden command, which needs every other.
+  for (const name of all)
+    expect((await namesFor(name))[0]).toBe(name === 'complete' ? all[0] : name);
+  expect(await namesFor('status')).toEqual(['status']);
+});
+
+describe('examples', async () => {
   function everyCommand(command: Command, path: string): [string, Command][] {
     const visible = command.createHelp().visibleCommands(command);
     const children = command.commands.filter((child) => visible.includes(child));
@@ -27,7 +37,7 @@ describe('examples', () => {
     const tokens = parse(line.replace(/(?<=\S)#/g, '\\#'));
     const redirection = tokens.findIndex((token) => typeof token !== 'string');
     const words = tokens.slice(1, redirection < 0 ? undefined : redirection);
-    const program = newProgram();
+    const program = await newProgram();
     let reached;
     program.hook('preAction', (_, command) => {
       reached = everyCommand(program, 'replab').find(([, other]) => other === command)[0];
@@ -39,7 +49,7 @@ describe('examples', () => {
     return reached;
   }
 
-  it.each(everyCommand(newProgram(), 'replab'))(
+  it.each(everyCommand(await newProgram(), 'replab'))(
     'the help of %s ends with examples of it, which it accepts',
     async (path, command) => {
       let help = '';
@@ -52,8 +62,8 @@ describe('examples', () => {
   );
 });
 
-describe('completion', () => {
-  const program = newProgram();
+describe('completion', async () => {
+  const program = await newProgram();
   const PROJECTS = { 'smith/a': '', 'jones/a': '', 'not a name/a': '', '.hidden/a': '', stray: '' };
   const offered = (line, projects = folderWith(PROJECTS)) =>
     answer(program, line.split(' '), projects).map((text) => text.split('\t')[0]);

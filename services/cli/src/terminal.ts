@@ -6,6 +6,13 @@ export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
 
 const WIDEST = 100;
 const CLEAR_LINE = '\r\x1b[2K';
+/** Latin letters and signs, each of which takes one column. */
+const PLAIN = /^[ -~°-ɏ]*$/;
+
+/** In columns. Plain text is measured without the tables of Unicode, which are slow to load. */
+export function widthOf(text: string): number {
+  return PLAIN.test(text) ? text.length : stringWidth(text);
+}
 
 /** One output stream. Colour, wrapping and redrawing happen only where it is a terminal. */
 export class Output {
@@ -58,20 +65,19 @@ export class Output {
 
   /** `text` after `prefix`, with its later lines indented to match. */
   hang(prefix: string, text: string): string {
-    const indent = stringWidth(prefix);
+    const indent = widthOf(prefix);
     const wrapped = this.isTerminal ? wrapAnsi(text, Math.max(this.width - indent, 20)) : text;
     return (prefix + wrapped.replaceAll('\n', `\n${' '.repeat(indent)}`)).trimEnd();
   }
 
   /** Rows in columns, of which the last may run over several lines. */
   table(rows: readonly (readonly string[])[], indent = ''): string[] {
-    const widthOf = (column: number) =>
-      Math.max(...rows.map((row) => stringWidth(row[column] ?? '')));
-    const widths = (rows[0] ?? []).map((_, column) => widthOf(column));
+    const widest = (column: number) => Math.max(...rows.map((row) => widthOf(row[column] ?? '')));
+    const widths = (rows[0] ?? []).map((_, column) => widest(column));
     return rows.map((row) => {
       const padded = row
         .slice(0, -1)
-        .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell) + 2));
+        .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell) + 2));
       return this.hang(indent + padded.join(''), row.at(-1) ?? '');
     });
   }

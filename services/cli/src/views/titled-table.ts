@@ -1,6 +1,5 @@
 import { oneLine } from '@replab/contracts';
-import stringWidth from 'string-width';
-import type { Output } from '../terminal.ts';
+import { widthOf, type Output } from '../terminal.ts';
 
 const SHORTEST_TITLE = 12;
 
@@ -15,7 +14,7 @@ export function titledTable(
     ...papers.map(({ cells }) => cells),
   ];
   const untitled = out.table(rows);
-  const room = out.width - stringWidth(untitled.at(-1) ?? '') - 2;
+  const room = out.width - widthOf(untitled.at(-1) ?? '') - 2;
   if (room < SHORTEST_TITLE) return untitled;
   const titles = [out.style('dim', 'PAPER'), ...papers.map(({ title }) => oneLine(title, room))];
   return out.table(rows.map((row, index) => [...row, titles[index] ?? '']));
