@@ -8,7 +8,9 @@ import { asCommitted, changedInGit, fileOf, type CommittedFile } from './committ
 /** Where the lab's commits go. `main` follows it, but a human may move `main`. */
 export const LOG_REF = 'refs/replab/log';
 
-const FILES_AHEAD = 32;
+const PIECES_AHEAD = 32;
+const TREES_AHEAD = 8;
+const SMALL_TREE_FILES = 1000;
 
 const GIT_MODES: Record<FileMode, string> = {
   file: '100644',
@@ -36,25 +38,54 @@ export async function* fastImportStream(
   idOf: IdOf = () => undefined,
 ): AsyncGenerator<string | Uint8Array> {
   yield `feature done\nreset ${LOG_REF}\n${parent ? `from ${parent.id}\n` : ''}`;
-  let before: Tree = parent?.tree ?? new Map<string, TreeEntry>();
-  for (const commit of commits) {
+  const pieces = piecesOf(blobs, commits, parent?.tree ?? new Map<string, TreeEntry>(), idOf);
+  const fetched = pMapIterable(pieces, (piece) => (typeof piece === 'string' ? [piece] : piece()), {
+    concurrency: PIECES_AHEAD,
+  });
+  for await (const commands of fetched) yield* commands;
+  yield 'done\n';
+}
+
+/** Commands, or the way to fetch some. */
+type Piece = string | (() => ReturnType<typeof fetchAhead>);
+
+async function* piecesOf(
+  blobs: Blobs,
+  commits: readonly DatedCommit[],
+  before: Tree,
+  idOf: IdOf,
+): AsyncGenerator<Piece> {
+  for await (const { commit, after } of withTrees(blobs, commits)) {
     const { name, email } = commit.author;
     const seconds = Math.floor(Date.parse(commit.time) / 1000);
     const identity = `${identityPart(name)} <${identityPart(email)}> ${seconds} +0000`;
-    yield `commit ${LOG_REF}\nauthor ${identity}\ncommitter ${identity}\n`;
-    yield `data ${Buffer.byteLength(commit.message)}\n${commit.message}\n`;
-
-    const after = await getTree(blobs, commit.tree);
     const changed = changedInGit(before, after);
-    // Removals go first, because a file may take the place of a folder.
-    for (const path of changed) if (!after.has(path)) yield `D ${quoted(path)}\n`;
-    const commandsFor = (path: string) => fetchAhead(blobs, path, after.get(path), idOf);
-    const files = pMapIterable(changed, commandsFor, { concurrency: FILES_AHEAD });
-    for await (const commands of files) yield* commands;
-    yield* modify(LAYOUT.state, fileOf('file', await blobs.get(commit.state)));
+    yield [
+      `commit ${LOG_REF}\nauthor ${identity}\ncommitter ${identity}\n`,
+      `data ${Buffer.byteLength(commit.message)}\n${commit.message}\n`,
+      // Removals go first, because a file may take the place of a folder.
+      ...changed.flatMap((path) => (after.has(path) ? [] : `D ${quoted(path)}\n`)),
+    ].join('');
+    for (const path of changed) yield () => fetchAhead(blobs, path, after.get(path), idOf);
+    yield async () => [
+      await buffer(modify(LAYOUT.state, fileOf('file', await blobs.get(commit.state)))),
+    ];
     before = after;
   }
-  yield 'done\n';
+}
+
+/** Each commit with its tree. Small trees are fetched several at a time. */
+async function* withTrees(blobs: Blobs, commits: readonly DatedCommit[]) {
+  const fetch = async (commit: DatedCommit) => ({
+    commit,
+    after: await getTree(blobs, commit.tree),
+  });
+  for (let [done, atOnce] = [0, 1]; done < commits.length;) {
+    const batch = await Promise.all(commits.slice(done, (done += atOnce)).map(fetch));
+    yield* batch;
+    const isSmall = batch.every(({ after }) => after.size <= SMALL_TREE_FILES);
+    atOnce = isSmall ? Math.min(2 * atOnce, TREES_AHEAD) : 1;
+  }
 }
 
 /** A small file's commands are ready in one piece by its turn. A large one is streamed then. */
