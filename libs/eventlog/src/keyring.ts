@@ -91,6 +91,14 @@ export class Keyring {
     return this.standings();
   }
 
+  /** Reads both keyrings, after which no event up to a sequence that the log has reached needs a request. */
+  async learnThrough(sequence: number): Promise<void> {
+    for (const role of KeyRole.options) {
+      await this.refresh(role);
+      this.knownThrough.set(role, Math.max(sequence, this.knownThrough.get(role) ?? 0));
+    }
+  }
+
   /** The role of the enrolled key that signed an event, if one did. A foreign key counts within its range. */
   async signerRole(
     event: SealedEvent & { readonly sequence?: number },

@@ -11,6 +11,7 @@ export { Judge, type Judgement } from './judge.ts';
 export { LessonStore } from './lesson-store.ts';
 export { Reader, type Entry } from './reader.ts';
 export type { Author, Decision } from './complete.ts';
+export { replay } from './replay.ts';
 export { ReplicationStore, type Decide } from './store.ts';
 export { openBenchStore, type BenchStore } from './bench-store.ts';
 export {

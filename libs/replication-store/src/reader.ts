@@ -76,10 +76,10 @@ export class Reader {
     }));
   }
 
-  /** Folds an event that the caller has appended, which saves reading it back. */
-  async takeOwn(stored: StoredEvent): Promise<void> {
-    const isNext = () => stored.envelope.previous === this.last?.head.digest;
-    await this.inTurn(() => this.fold(isNext() ? [stored] : []));
+  /** Folds events that the caller has at hand, if they are the next. That saves reading them. */
+  async take(events: readonly StoredEvent[]): Promise<void> {
+    const areNext = () => events[0]?.envelope.previous === this.last?.head.digest;
+    await this.inTurn(() => this.fold(areNext() ? events : []));
   }
 
   private inTurn(work: () => Promise<Entry[]>): Promise<Entry[]> {
@@ -108,7 +108,18 @@ export class Reader {
     const keys = copies.flatMap((copy) => copy.keys);
     const entries: Entry[] = [];
     for (const stored of events) {
-      const event = await this.eventOf(stored, keys);
+      const { type, data } = interpret(stored, name, EVENT_DATA);
+      const { time, actor } = stored.envelope;
+      const signedBy = SIGNED_BY[type] && (await this.bus.keyring.signerRole(stored, keys));
+      // The schema of `type` has just parsed `data`, which the compiler cannot follow.
+      const event = {
+        type,
+        data,
+        number: stored.number,
+        time,
+        actor,
+        signedBy,
+      } as ReplicationEvent;
       const signer = event.signedBy && stored.envelope.signer;
       const signerName = signer && (await this.bus.keyring.nameOf?.(signer, keys));
       const before = entries.at(-1)?.after ?? this.last?.state;
@@ -137,14 +148,5 @@ export class Reader {
     const known = this.last?.head.number ?? 0;
     const { records } = await copyRecords(this.bus, this.name);
     return records.filter(({ after, first }) => events[after - known]?.digest === first);
-  }
-
-  private async eventOf(stored: StoredEvent, keys: ForeignKey[]): Promise<ReplicationEvent> {
-    const { envelope, number } = stored;
-    const { type, data } = interpret(stored, this.name, EVENT_DATA);
-    const signedBy = SIGNED_BY[type] && (await this.bus.keyring.signerRole(stored, keys));
-    const { time, actor } = envelope;
-    // The schema of `type` has just parsed `data`, which the compiler cannot follow.
-    return { type, data, number, time, actor, signedBy } as ReplicationEvent;
   }
 }

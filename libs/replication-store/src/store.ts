@@ -143,7 +143,7 @@ export class ReplicationStore {
         const appended = await this.append(name, { head, state }, decided.value, author);
         if (!appended) continue;
         // The event stands even if this fails, and the next read then finds it.
-        await reader.takeOwn(appended.stored).catch(() => undefined);
+        await reader.take([appended.stored]).catch(() => undefined);
         return appended.after;
       }
       // No guard checks a refusal, or a decision to do nothing.

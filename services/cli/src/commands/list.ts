@@ -1,6 +1,7 @@
 import { explain, Refusal } from '@replab/contracts';
 import { summaryJson } from '@replab/host';
 import type { Replication } from '@replab/replication';
+import { replay } from '@replab/replication-store';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -17,18 +18,17 @@ export function list(program: Command, context: Context): void {
     .description("list the lab's replications")
     .addOption(jsonOption())
     .action(({ json }: JsonOption) =>
-      context.withLab(async ({ store, home }) => {
+      context.withLab(async ({ bus, store, home }) => {
         const { out, err } = context;
         const states = [];
         for (const half of (await store.halfCopies()).values()) context.notice(explain(half));
-        for (const name of await store.names()) {
-          try {
-            states.push(await store.load(name));
-          } catch (error) {
+        for (const [name, found] of await replay(bus)) {
+          if (found instanceof Refusal) {
             // One history that cannot be read hides no other.
-            if (!(error instanceof Refusal)) throw error;
-            context.notice(`${name} cannot be read. ${explain(error)}`);
-            context.exitCode = EXIT[error.blame];
+            context.notice(`${name} cannot be read. ${explain(found)}`);
+            context.exitCode = EXIT[found.blame];
+          } else {
+            states.push(found);
           }
         }
         if (json) out.json(states.map((state) => summaryJson(state, home.project(state.name))));
