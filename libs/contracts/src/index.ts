@@ -19,6 +19,7 @@ export * from './json.ts';
 export * from './layout.ts';
 export * from './lessons.ts';
 export * from './listings.ts';
+export * from './parse.ts';
 export * from './prose.ts';
 export * from './refusal.ts';
 export * from './settings.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parseComputeBudget, parseCostBudget, parseTokenBudget } from './budgets.ts';
 import { Label, MAX_LABELS } from './health.ts';
+import { safeParse } from './parse.ts';
 import { Refusal } from './refusal.ts';
 import { amount, choice, minutes, numeric } from './settings/fields.ts';
 import { GitHubSettings } from './settings/github.ts';
@@ -116,7 +117,7 @@ export function parseSettings(
   bytes: Uint8Array = new Uint8Array(),
   file = 'replab.toml',
 ): Settings {
-  const parsed = Settings.safeParse(parseToml(bytes, file, 'bad-settings'));
+  const parsed = safeParse(Settings, parseToml(bytes, file, 'bad-settings'));
   if (parsed.success) return parsed.data;
   throw new Refusal(
     'bad-settings',

@@ -1,5 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { clip, decodeText, formatBytes, nearest, oneLine, plural, tail } from './text.ts';
+import {
+  clip,
+  decodeText,
+  formatBytes,
+  formatCount,
+  nearest,
+  oneLine,
+  plural,
+  tail,
+} from './text.ts';
 
 describe('a text file reads like a clean one when it is saved', () => {
   const clean = 'Müller’s café – 5 €\n\nend\n';
@@ -70,3 +79,10 @@ it('counts and sizes are written for people', () => {
     '1 GiB',
   ]);
 });
+
+it.each([0, 999, 1000, -1234, 999_999.5, 0.125, 1_234_567_890])(
+  'writes %d as English does',
+  (count) => {
+    expect(formatCount(count)).toBe(count.toLocaleString('en-US'));
+  },
+);

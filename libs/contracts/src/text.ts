@@ -67,9 +67,14 @@ export function nearest(typed: string, known: readonly string[]): string | undef
   return distance(lower, best) <= Math.max(2, best.length / 3) ? best : undefined;
 }
 
+/** "12,345.6". It is written out because `toLocaleString` takes a tenth of a short command's time to load. */
+export function formatCount(count: number): string {
+  return String(count).replace(/^-?\d{4,}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+}
+
 /** "1 session", "3 sessions". */
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** "64 KiB", "1.5 GiB". */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Digest, type StoredBlob } from './blobs.ts';
+import { safeParse } from './parse.ts';
 import { Refusal } from './refusal.ts';
 import { encodeText } from './text.ts';
 
@@ -66,7 +67,9 @@ export function encodeTree(tree: Tree): Uint8Array {
 
 export function decodeTree(bytes: Uint8Array): Tree {
   try {
-    const { files } = Manifest.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    const { data, error } = safeParse(Manifest, JSON.parse(new TextDecoder().decode(bytes)));
+    if (error) throw error;
+    const { files } = data;
     const tree = new Map(files.map(({ path, ...entry }) => [path, entry]));
     const clash = files.find(({ path }) => parentsOf(path).some((parent) => tree.has(parent)));
     if (clash) throw new Error(`${clash.path} lies under a file`);

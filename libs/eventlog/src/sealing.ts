@@ -1,5 +1,5 @@
-import { createHash, randomUUID, sign, verify, type KeyObject } from 'node:crypto';
-import { Envelope, Refusal, type Actor, type Digest } from '@replab/contracts';
+import { hash, randomUUID, sign, verify, type KeyObject } from 'node:crypto';
+import { Envelope, Refusal, safeParse, type Actor, type Digest } from '@replab/contracts';
 
 /** An event before it has a place in a history. */
 export interface Draft {
@@ -30,8 +30,10 @@ export interface SealedEvent extends Link {
   readonly bytes: Uint8Array;
 }
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 export function sha256(bytes: Uint8Array): Digest {
-  return createHash('sha256').update(bytes).digest('hex');
+  return hash('sha256', bytes);
 }
 
 /** Turns a draft into the bytes that follow `previous` in the history called `subject`. */
@@ -78,7 +80,7 @@ export function unseal(bytes: Uint8Array, name: string, previous: Link | undefin
 
 export function parseEnvelope(bytes: Uint8Array): Envelope | undefined {
   try {
-    return Envelope.parse(JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes)));
+    return safeParse(Envelope, JSON.parse(UTF8.decode(bytes))).data;
   } catch {
     return undefined;
   }

@@ -4,6 +4,7 @@ import {
   newestVersionOf,
   oneLine,
   Refusal,
+  safeParse,
   upgrade,
 } from '@replab/contracts';
 import type { StoredEvent } from '@replab/eventlog';
@@ -28,7 +29,10 @@ export function interpret<Type extends string>(
       'Upgrade replab to go on with it.',
     );
   }
-  const { data, error } = schemas[type].safeParse(upgrade(type, version, envelope.data));
+  const { data, error } = safeParse<z.ZodType>(
+    schemas[type],
+    upgrade(type, version, envelope.data),
+  );
   if (!error) return { type, data };
   throw new Refusal(
     'damaged-log',

@@ -1,4 +1,11 @@
-import { tokensIn, type BudgetKind, type Budgets, type Fact, type Usage } from '@replab/contracts';
+import {
+  formatCount,
+  tokensIn,
+  type BudgetKind,
+  type Budgets,
+  type Fact,
+  type Usage,
+} from '@replab/contracts';
 import { computeInTheWay } from './compute-budget.ts';
 import type { Replication, Spent } from './state.ts';
 
@@ -19,10 +26,9 @@ export function spend(spent: Spent, usage: Usage): Spent {
 /** A sentence on the budget that leaves no room for a model request, if one does not. */
 export function modelBudgetSpent({ spent, budgets, closing }: Replication): string | undefined {
   const { tokens, cost_usd } = closing ?? budgets;
-  const count = (value: number) => value.toLocaleString('en-US');
   const allowance = closing ? ', with the allowance for the report' : '';
   if (spent.tokens >= tokens) {
-    return `The token budget is spent: ${count(spent.tokens)} of ${count(tokens)}${allowance}.`;
+    return `The token budget is spent: ${formatCount(spent.tokens)} of ${formatCount(tokens)}${allowance}.`;
   }
   if (cost_usd !== null && spent.costUsd >= cost_usd) {
     const standIn =

@@ -1,4 +1,4 @@
-import { formatMinutes, oneLine, plural, type Fact } from '@replab/contracts';
+import { formatCount, formatMinutes, oneLine, plural, type Fact } from '@replab/contracts';
 import type { Replication } from './state.ts';
 
 /** The most that a job can hold, unless it is requeued. */
@@ -16,8 +16,7 @@ const CEILINGS_SHOWN = 3;
 
 /** GPU-hours, to three figures where they are few. */
 export function formatHours(hours: number): string {
-  const figures = hours < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 1 };
-  return hours.toLocaleString('en-US', figures);
+  return formatCount(Number(hours < 100 ? hours.toPrecision(3) : hours.toFixed(1)));
 }
 
 export function isComputeSpent({ spent, budgets }: Replication): boolean {

@@ -1,4 +1,5 @@
 import {
+  formatCount,
   LAYOUT,
   oneLine,
   plural,
@@ -103,7 +104,7 @@ function standing({ state, turn }: Briefing): string[] {
       code && `The authors' code is in \`upstream/\`, from ${oneLine(code.source)}.`,
       phases.length > 0 && `Phases: ${phases.join(', ')}`,
       state.frozenIn !== null && `The claims in \`${LAYOUT.claims}\` are frozen.`,
-      `Used: ${spent.tokens.toLocaleString('en-US')} of ${plural(tokens, 'token')}, ${spent.computeHours.toFixed(1)} of ${compute_hours} GPU-hours` +
+      `Used: ${formatCount(spent.tokens)} of ${plural(tokens, 'token')}, ${spent.computeHours.toFixed(1)} of ${compute_hours} GPU-hours` +
         (cost_usd === null ? '' : `, $${spent.costUsd.toFixed(2)} of $${cost_usd.toFixed(2)}`),
       !closing &&
         runningLow(state).length > 0 &&

@@ -1,4 +1,4 @@
-import { AuditFailure, formatBytes } from '@replab/contracts';
+import { AuditFailure, formatBytes, formatCount } from '@replab/contracts';
 
 /** A notebook holds its figures, so it may be far larger than its text. */
 export const MAX_NOTEBOOK_BYTES = 64 * 1024 ** 2;
@@ -33,7 +33,7 @@ export function checkSize(subject: string, bytes: number, maxBytes: number, reme
 }
 
 export function tooMany(things: string, limit: number, line?: number): AuditFailure {
-  const message = `The paper has more than the limit of ${limit.toLocaleString('en-US')} ${things}.`;
+  const message = `The paper has more than the limit of ${formatCount(limit)} ${things}.`;
   return unreadable(message, SPLIT, line);
 }
 

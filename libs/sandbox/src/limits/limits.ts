@@ -1,5 +1,5 @@
 import { availableParallelism, release, totalmem } from 'node:os';
-import { formatBytes, plural, type Settings } from '@replab/contracts';
+import { formatBytes, formatCount, plural, type Settings } from '@replab/contracts';
 import type { Limit } from '../sandbox.ts';
 import type { Gpu } from './gpus.ts';
 
@@ -70,7 +70,7 @@ export function describeLimits(
   return [
     describe('memory', memory ? formatBytes(memory) : null),
     describe('cpus', cpus ? plural(cpus, 'processor') : null),
-    describe('processes', processes ? `${processes.toLocaleString('en-US')} at once` : null),
+    describe('processes', processes ? `${formatCount(processes)} at once` : null),
     { name: 'time', value: "each run's deadline", enforced: true, how: 'the lab' },
     gpus.length === 0
       ? { name: 'gpus', value: 'none', enforced: true, how: 'no device is shown' }

@@ -1,7 +1,7 @@
 import type { Dirent } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { errorCode, oneLine, Refusal } from '@replab/contracts';
+import { errorCode, formatCount, oneLine, Refusal } from '@replab/contracts';
 import { type GivenPath, locate } from '../input/given-path.ts';
 import { choosePapers } from './documents.ts';
 
@@ -115,6 +115,6 @@ function add(paper: string, { papers, limits }: Search): void {
 }
 
 function tooMany(things: string, limit: number): Refusal {
-  const message = `There are more than the limit of ${limit.toLocaleString('en-US')} ${things}.`;
+  const message = `There are more than the limit of ${formatCount(limit)} ${things}.`;
   return new Refusal('too-large', message, NARROW);
 }

@@ -1,4 +1,11 @@
-import { NAME_PATTERN, oneLine, plural, Refusal, type Digest } from '@replab/contracts';
+import {
+  formatCount,
+  NAME_PATTERN,
+  oneLine,
+  plural,
+  Refusal,
+  type Digest,
+} from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { checkCopy, copyHistory, type Copying } from '@replab/replication-store';
 import pMap from 'p-map';
@@ -89,7 +96,7 @@ function whatCame({ name, events }: Copying, added: number): string {
   if (added === 0) return `All of this export is here already, as ${name}`;
   const count = plural(events.length, 'event');
   return added < events.length
-    ? `Imported the last ${added.toLocaleString('en-US')} of ${count} into ${name}`
+    ? `Imported the last ${formatCount(added)} of ${count} into ${name}`
     : `Imported ${count} as ${name}`;
 }
 

@@ -1,6 +1,6 @@
 import { open, stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { errorCode, explain, formatBytes, oneLine, Refusal } from '@replab/contracts';
+import { errorCode, explain, formatBytes, formatCount, oneLine, Refusal } from '@replab/contracts';
 import { getFileNameLowLevel, openPromise, type Entry, type ZipFile } from 'yauzl';
 import { Difference } from './difference.ts';
 import { LIMITS, PLACES } from './format.ts';
@@ -107,7 +107,7 @@ async function list(zip: ZipFile, file: string): Promise<[string, Entry][]> {
 }
 
 export function tooManyFiles(file: string): Refusal {
-  return pastLimit(file, `${LIMITS.entries.toLocaleString('en-US')} files`);
+  return pastLimit(file, `${formatCount(LIMITS.entries)} files`);
 }
 
 function topFolder(listed: readonly [string, Entry][], file: string): string {

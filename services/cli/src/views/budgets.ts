@@ -1,19 +1,18 @@
-import { oneLine, type BudgetKind } from '@replab/contracts';
+import { formatCount, oneLine, type BudgetKind } from '@replab/contracts';
 import { formatHours, runningLow, type Replication } from '@replab/replication';
 import type { Output } from '../terminal.ts';
 
 /** What is used of each budget, as labelled rows. */
 export function budgetRows(out: Output, state: Replication): [string, string][] {
   const { budgets, spent } = state;
-  const count = (value: number) => value.toLocaleString('en-US');
   const flagged = (kind: BudgetKind, text: string) => {
     const low = runningLow(state).find(({ budget }) => budget === kind);
     if (!low?.limit) return text;
     return out.style('yellow', `${text} (${Math.floor((100 * low.used) / low.limit)}%)`);
   };
-  const hours = `${formatHours(spent.computeHours)} of ${count(budgets.compute_hours)} GPU-hours`;
+  const hours = `${formatHours(spent.computeHours)} of ${formatCount(budgets.compute_hours)} GPU-hours`;
   return [
-    ['Tokens', flagged('tokens', `${count(spent.tokens)} of ${count(budgets.tokens)}`)],
+    ['Tokens', flagged('tokens', `${formatCount(spent.tokens)} of ${formatCount(budgets.tokens)}`)],
     ['Cost', flagged('cost', cost(state))],
     ['Compute', flagged('compute', hours)],
   ];

@@ -8,7 +8,9 @@ const LOG_LINES_SHOWN = 3;
 
 /** "2026-03-01 14:05:09", in the reader's time zone. */
 export function localTime(time: string): string {
-  return new Date(time).toLocaleString('sv-SE');
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
 
 /** An event in words, after `prefix`, with anything that it dropped or could not render. */

@@ -1,4 +1,5 @@
 import type { BenchRun } from '@replab/bench';
+import { formatCount } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { RUNNER } from '../author.ts';
 import type { Purse } from '../gateway/open-gateway.ts';
@@ -25,7 +26,7 @@ export function limitReached(run: BenchRun, start: number) {
   const { tokens = Infinity, usd = Infinity } = leftOf(run, start) ?? {};
   const { limits } = run.request;
   if (tokens <= 0) {
-    const detail = `It reached its limit of ${limits.tokens.toLocaleString('en-US')} tokens.`;
+    const detail = `It reached its limit of ${formatCount(limits.tokens)} tokens.`;
     return { ending: 'tokens', detail } as const;
   }
   const detail = `It reached its limit of $${limits.cost_usd?.toFixed(2) ?? ''}.`;
