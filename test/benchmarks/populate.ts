@@ -36,9 +36,13 @@ export function tagOfRank(rank: number): string {
 /**
  * Adds `count` signed replications to a lab, numbered from `from`, and gives their names. Of every
  * 100, about 90 are completed, 3 abandoned, and the rest at a checkpoint or in a session. The same
- * number always gives the same texts, so a lab can be filled in steps.
+ * number always gives the same texts, so a lab can be filled in steps. With `finished`, all are completed.
  */
-export async function populate(lab, count: number, { from = 0, publicShare = 0.5 } = {}) {
+export async function populate(
+  lab,
+  count: number,
+  { from = 0, publicShare = 0.5, finished = false, requestsPerSession = 1 } = {},
+) {
   const authors = {
     human: await signingAuthor(lab, 'human', 'human:ada'),
     auditor: await signingAuthor(lab, 'auditor', 'service:auditor'),
@@ -49,7 +53,7 @@ export async function populate(lab, count: number, { from = 0, publicShare = 0.5
   const one = async (number) => {
     const draw = new Draw(number);
     const teller = new Teller(lab, authors, draw, EPOCH + number * HOUR_MS);
-    await teller.tell(number, { empty, transcript });
+    await teller.tell(number, { empty, transcript }, { finished, requestsPerSession });
     const { name } = teller.state;
     if (draw.share() < publicShare) {
       const data = { kind: 'replication', publish: [], withhold: [] };
@@ -104,7 +108,7 @@ class Teller {
     [this.lab, this.authors, this.draw, this.timeMs] = [lab, authors, draw, timeMs];
   }
 
-  async tell(number: number, blobs): Promise<void> {
+  async tell(number: number, blobs, { finished, requestsPerSession }): Promise<void> {
     const { draw } = this;
     const title = draw.text('title');
     this.tree = blobs.empty;
@@ -117,7 +121,7 @@ class Teller {
       budgets: { tokens: 5_000_000 },
     });
     await this.add({ type: 'replication.initialized', data }, { 'paper/paper.md': title });
-    const fate = draw.share();
+    const fate = Math.max(draw.share(), finished ? 1 : 0);
     while (!this.state.end) {
       const { checkpoint, work } = this.state;
       const next = due(this.state);
@@ -131,15 +135,19 @@ class Teller {
       else if (work.step === 'execute' && fate >= 0.04 && fate < 0.1) {
         if (fate < 0.07) return;
         await this.add({ type: 'replication.cancelled', data: {} });
-      } else await this.finishSession(blobs.transcript);
+      } else await this.finishSession(blobs.transcript, requestsPerSession);
     }
   }
 
-  private async finishSession(transcript: string): Promise<void> {
+  private async finishSession(transcript: string, requests: number): Promise<void> {
     const { draw } = this;
     const { step, phase, hold, attempt } = this.state.work;
-    const tokens = Math.floor(draw.share() * 100_000);
-    await this.add(facts.metered(hold.start, { input_tokens: tokens, cost_usd: tokens / 200_000 }));
+    for (let request = 0; request < requests; request++) {
+      const tokens = Math.floor((draw.share() * 100_000) / requests);
+      await this.add(
+        facts.metered(hold.start, { input_tokens: tokens, cost_usd: tokens / 200_000 }),
+      );
+    }
     const claim = (id) => facts.claim({ id, statement: draw.text('claim') });
     const latex = (body) =>
       `\\documentclass{article}\n\\begin{document}\n${body}\n\\end{document}\n`;

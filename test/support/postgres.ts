@@ -22,8 +22,8 @@ export function lacksPostgres(): string | undefined {
   return skipping('Postgres', INITDB ? undefined : 'postgresql is not installed');
 }
 
-/** A real server that asks for a password, on a socket in a folder of its own. It does not sync its disk. */
-export async function startPostgres() {
+/** A real server that asks for a password, on a socket in a folder of its own. */
+export async function startPostgres({ syncs = false } = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'replab-pg-'));
   const [data, passwordFile] = [join(folder, 'data'), join(folder, 'password')];
   writeFileSync(passwordFile, PASSWORD, { mode: 0o644 });
@@ -35,7 +35,7 @@ export async function startPostgres() {
   let server;
   const kill = () => server.kill('SIGQUIT');
   const start = () => {
-    const words = ['-D', data, '-k', folder, '-h', '', '-F'];
+    const words = ['-D', data, '-k', folder, '-h', '', ...(syncs ? [] : ['-F'])];
     server = spawn(join(dirname(INITDB), 'postgres'), words, {
       ...options,
       stdio: ['ignore', 'ignore', 'pipe'],

@@ -1,0 +1,55 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PAPER } from '../../support/agent.ts';
+import { longHistory } from './long-history.ts';
+import { check, median, type Finding } from './measure.ts';
+import { oldLab } from './old-labs.ts';
+import type { Site } from './site.ts';
+
+/** Each at a usual size and at ten times that. The command is one that has to go through all of it. */
+export async function growth(site: Site): Promise<Finding[]> {
+  const list = async (count: number) => (await oldLab(site, count)).cost('list', '--json');
+
+  async function rebuild(count: number) {
+    const { root, cost } = await longHistory(site, count);
+    rmSync(join(root, 'projects'), { recursive: true, force: true });
+    return cost('rebuild', 'long');
+  }
+
+  function init(count: number) {
+    const [paper, data] = [join(site.folder, 'paper.md'), mkdtempSync(join(site.folder, 'data-'))];
+    writeFileSync(paper, PAPER);
+    for (let file = 0; file < count; file++) {
+      mkdirSync(join(data, String(file % 100)), { recursive: true });
+      writeFileSync(join(data, String(file % 100), `${file}.csv`), `${file},0.5\n`.repeat(100));
+    }
+    return site.home().cost('init', '--paper', paper, '--scope', 'All', '--data', data);
+  }
+
+  return [
+    await tenfold('replab list', 'projects', [site.size(1000), site.size(10_000)], list),
+    await tenfold('replab rebuild', 'events', [site.size(500), site.size(5000)], rebuild),
+    await tenfold('replab init', 'files', [site.size(2000), site.size(20_000)], init),
+  ];
+}
+
+async function tenfold(command: string, things: string, sizes: number[], costAt): Promise<Finding> {
+  const samples = sizes.map(() => []);
+  for (let round = 0; round < 3; round++) {
+    for (const [index, size] of sizes.entries()) samples[index].push(await costAt(size));
+  }
+  const [seconds, megabytes] = ['seconds', 'megabytes'].map((kind) =>
+    samples.map((costs) => median(costs.map((cost) => cost[kind]))),
+  );
+  const named = (index: number) =>
+    `${sizes[index].toLocaleString('en-US')} (${megabytes[index].toFixed(0)} MiB)`;
+  return {
+    work: `${command} at ten times the ${things}`,
+    unit: 's',
+    figures: { [named(1)]: seconds[1], [named(0)]: seconds[0] },
+    checks: [
+      check('× the time', seconds[1] / seconds[0], 'at most', 10),
+      check('× the memory', megabytes[1] / megabytes[0], 'at most', 10),
+    ],
+  };
+}
