@@ -1,32 +1,23 @@
-import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { errorCode } from '@replab/contracts';
+import { removeFolder } from '@replab/workspace';
 import { removeCgroups } from './limits/cgroups.ts';
 
-const PREFIX = 'sandbox-';
-const OWNER_FILE = 'owner';
 const HOUR_MS = 3_600_000;
 
-/** A private folder for one run's /tmp, home and sockets, marked so that a sweep can judge it. */
+/**
+ * A private folder for one run's /tmp, home and sockets. It is named for its owner, so that a
+ * sweep can judge it however little of it a crash has left.
+ */
 export async function makeRunFolder(scratch: string, owner: string): Promise<string> {
   await mkdir(scratch, { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(scratch, PREFIX));
-  await writeFile(join(folder, OWNER_FILE), owner);
-  return folder;
+  return mkdtemp(join(scratch, `run-${owner}.`));
 }
 
 export async function removeRunFolder(folder: string): Promise<void> {
   await removeCgroups(folder);
-  try {
-    await rm(folder, { recursive: true, force: true });
-  } catch {
-    // A run may leave read-only folders, or paths too long for Node. Neither tool follows links.
-    const run = promisify(execFile);
-    await run('chmod', ['-R', 'u+rwX', '--', folder]).catch(() => undefined);
-    await run('rm', ['-rf', '--', folder]);
-  }
+  await removeFolder(folder);
 }
 
 export async function sweepRunFolders(
@@ -34,15 +25,22 @@ export async function sweepRunFolders(
   isAlive: (owner: string) => Promise<boolean>,
 ): Promise<void> {
   for (const name of (await readdir(scratch).catch(unlessMissing)) ?? []) {
-    if (!name.startsWith(PREFIX)) continue;
+    const owner = await ownerOf(scratch, name);
+    if (owner === undefined) continue;
     const folder = join(scratch, name);
-    const owner = await readFile(join(folder, OWNER_FILE), 'utf8').catch(unlessMissing);
     const found = await stat(folder).catch(unlessMissing);
     if (found && (await isAbandoned(owner, found.mtimeMs, isAlive))) await removeRunFolder(folder);
   }
 }
 
-/** A run with no owner is a trial, or is being made at this moment. Neither takes an hour. */
+/** Undefined for what is no run's folder. */
+async function ownerOf(scratch: string, name: string): Promise<string | undefined> {
+  if (!name.startsWith('sandbox-')) return /^run-(.*)\.\w+$/.exec(name)?.[1];
+  // An older release's, which has its owner in a file.
+  return (await readFile(join(scratch, name, 'owner'), 'utf8').catch(unlessMissing)) ?? '';
+}
+
+/** A run with no owner is a trial, which never takes an hour. */
 export async function isAbandoned(
   owner: string | undefined,
   madeAt: number,

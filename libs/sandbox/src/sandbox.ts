@@ -17,7 +17,7 @@ export interface LoopbackService {
 export interface RunSpec {
   /** Unique to this run. It labels whatever could outlive a crash. */
   readonly key: string;
-  /** The process instance that answers for the run; `sweep` asks whether it still lives. */
+  /** The process instance that answers for the run, and names its folder. `sweep` asks whether it still lives. */
   readonly owner: string;
   readonly command: readonly [string, ...string[]];
   readonly workdir: string;
