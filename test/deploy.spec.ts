@@ -1,7 +1,10 @@
+import { join } from 'node:path';
+import { provideStreams } from '@replab/eventlog';
 import { expect, it, onTestFinished } from 'vitest';
 import { startDeployment } from './support/deployment.ts';
 import { folderWith } from './support/folders.ts';
 import { newLab, NO_PDFS, turns, until, USUAL_TURNS } from './support/lab.ts';
+import { startReceiver } from './support/receiver.ts';
 
 const SERVICES = ['checkpoint-gate', 'session-runner', 'auditor', 'state-projector'];
 
@@ -19,6 +22,46 @@ it('has the web service listen where its flags say, and refuses them for another
     .says('http://127.0.0.2:');
   const refused = await lab.attempt('service', 'auditor', '--port', '7340');
   expect(refused).toMatchObject({ code: 2, err: expect.stringContaining('Only web') });
+});
+
+it('refuses a restore by any role but admin, and leaves the lab open', async () => {
+  const from = newLab();
+  await from.init();
+  await from.replab('backup', 'lab.backup');
+  const deployment = await startDeployment();
+  onTestFinished(deployment.stop);
+  await provideStreams(deployment.options('admin'));
+  const lab = newLab({ env: deployment.env('approver') });
+  const restore = ['restore', join(from.desk, 'lab.backup')];
+
+  const refused = await lab.attempt(...restore);
+  expect(await lab.json('list')).toEqual([]);
+  expect(refused).toMatchObject({ code: 3, err: expect.stringContaining('admin.env') });
+  expect(await lab.start(restore, { env: deployment.env('admin') }).ended).toMatchObject({
+    code: 0,
+  });
+});
+
+it('leaves a reserved webhook to the notifier, and says how to start that', async () => {
+  const deployment = await startDeployment({ webhook: ['team'] });
+  onTestFinished(deployment.stop);
+  await provideStreams(deployment.options('admin'));
+  const settings = `${NO_PDFS}[[webhooks]]\nname = "team"\nformat = "slack"\nurl = "${(await startReceiver()).url}"\n`;
+  const lab = newLab({ settings, env: deployment.env('approver') });
+  expect(await lab.attempt('health')).toMatchObject({
+    out: expect.stringContaining('replab service'),
+    err: '',
+  });
+  const bus = await deployment.bus('notifier');
+  await bus.durables.ensure({ role: 'webhook', name: 'team' }, 'now');
+  const { enrol } = await lab.json('key', 'show');
+  await lab.start(enrol.split(' ').slice(1), { env: deployment.env('admin') }).ended;
+  const t = Date.now();
+  console.log(
+    'PROBE',
+    await lab.attempt('init', '--paper', 'paper.md', '--scope', 'All', '--agent', 'command:agent'),
+    Date.now() - t,
+  );
 });
 
 it('completes a replication with each service under its own user, and a key that an admin enrolled', async () => {

@@ -8,7 +8,7 @@ USER 0:0
 # Until there is a session image, sandboxes see these programs. So Python and the document tools are here too.
 RUN apt-get update \
   && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-    ca-certificates curl git openssh-client bubblewrap util-linux \
+    ca-certificates curl git git-lfs openssh-client bubblewrap util-linux \
     python3 python3-venv python-is-python3 \
     pandoc texlive-xetex texlive-latex-extra lmodern librsvg2-bin poppler-utils \
     fonts-dejavu-core fonts-droid-fallback fonts-wqy-microhei \

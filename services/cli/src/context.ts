@@ -1,3 +1,4 @@
+import { explain } from '@replab/contracts';
 import type { BusOptions } from '@replab/eventlog';
 import { Home, Lab } from '@replab/host';
 import { attach } from './embedded/attach.ts';
@@ -9,6 +10,8 @@ export class Context {
   readonly out: Output;
   readonly err: Output;
   readonly home: Home;
+  /** The servers that REPLAB_NATS_URL names. Without them, the lab is the embedded one. */
+  readonly remote: Pick<BusOptions, 'url' | 'ca'> | undefined;
   exitCode = 0;
   private readonly noticed = new Set<string>();
 
@@ -19,6 +22,8 @@ export class Context {
     this.out = new Output(streams.stdout, env);
     this.err = new Output(streams.stderr, env);
     this.home = new Home(env);
+    const url = env['REPLAB_NATS_URL']?.trim();
+    this.remote = url ? { url, ca: env['REPLAB_NATS_CA'] } : undefined;
   }
 
   /** Tells the user something, once however often it comes up. */
@@ -27,6 +32,16 @@ export class Context {
     this.noticed.add(message);
     this.err.print(this.err.hang(this.err.style('yellow', 'Note: '), message));
   };
+
+  /** Tells of a failure in a service that this command hosts. */
+  readonly noticeRetry = (error: unknown): void => {
+    this.notice(`${explain(error)} The lab will try again.`);
+  };
+
+  /** The command that starts a service. On a shared server, each has a user of its own. */
+  commandToStart(service: string): string {
+    return this.remote ? `replab service ${service}` : 'replab up';
+  }
 
   /** Lends a connection to the lab. What happens meanwhile goes to the webhooks, even if no lab is up. */
   withLab<Value>(use: (lab: Lab) => Promise<Value>): Promise<Value> {
@@ -56,19 +71,16 @@ export class Context {
 
   /** Lends the way to the lab's server. The embedded one runs only while someone has it. */
   async withServer<Value>(use: (options: BusOptions) => Promise<Value>): Promise<Value> {
-    const remote = this.env['REPLAB_NATS_URL']?.trim();
+    const { remote, home, env } = this;
     const fail = async (error: unknown): Promise<never> => {
-      throw await blameDisk(error, this.home, !remote);
+      throw await blameDisk(error, home, !remote);
     };
-    const server = remote
-      ? { url: remote, leave: undefined, storeFolder: undefined }
-      : await attach(this.home, this.env).catch(fail);
+    if (remote) return use({ ...remote, reconnect: true }).catch(fail);
+    const { url, storeFolder, leave } = await attach(home, env).catch(fail);
     try {
-      const { url, storeFolder } = server;
-      const ca = remote ? this.env['REPLAB_NATS_CA'] : undefined;
-      return await use({ url, ca, reconnect: !server.leave, storeFolder }).catch(fail);
+      return await use({ url, reconnect: false, storeFolder }).catch(fail);
     } finally {
-      await server.leave?.();
+      await leave();
     }
   }
 }

@@ -1,10 +1,12 @@
 import { Gate } from '@replab/checkpoint-gate';
-import { oneLine, plural, Refusal, type EventData } from '@replab/contracts';
+import { oneLine, Refusal, type EventData } from '@replab/contracts';
 import { isLitter, ProjectFolder } from '@replab/git-archivist';
 import type { Lab } from '@replab/host';
 import { objectTo, type Replication } from '@replab/replication';
+import { Option } from 'commander';
 import { chooseName } from './choose-name.ts';
 import type { Context } from './context.ts';
+import { firstFew } from './views/words.ts';
 
 const PATHS_NAMED = 5;
 
@@ -14,6 +16,12 @@ export interface OpenDecision {
   readonly cited: Pick<EventData<'checkpoint.approved'>, 'checkpoint' | 'opened' | 'tree'>;
   /** What the human changed in the folder, comments aside. */
   readonly edited: readonly string[];
+}
+
+/** It is not marked as required, so that the refusal can say which checkpoint is open. */
+export function phaseOption(): Option {
+  const description = "required: plan, final, claims, budget, help, or a phase's id";
+  return new Option('--phase <checkpoint>', description);
 }
 
 /** Brings the folder up to date, and refuses unless that checkpoint is open. */
@@ -63,12 +71,12 @@ async function noCheckpointNamed(lab: Lab, typed: string | undefined): Promise<R
 /** Says that edits stay in the folder and reach no agent. */
 export function noteUnusedEdits({ notice }: Context, paths: readonly string[]): void {
   if (paths.length === 0) return;
-  const rest = paths.length - PATHS_NAMED;
-  const named = paths
-    .slice(0, PATHS_NAMED)
-    .map((path) => oneLine(path))
-    .join(', ');
+  const named = firstFew(
+    paths.map((path) => oneLine(path)),
+    PATHS_NAMED,
+    'more file',
+  );
   notice(
-    `Your changes to ${named}${rest > 0 ? ` and ${plural(rest, 'more file')}` : ''} stay in the folder, but no agent will see them. The lab takes in only comments/ and, on approval, plan/.`,
+    `Your changes to ${named} stay in the folder, but no agent will see them. The lab takes in only comments/ and, on approval, plan/.`,
   );
 }

@@ -1,4 +1,4 @@
-import { explain, oneLine } from '@replab/contracts';
+import { oneLine } from '@replab/contracts';
 import {
   isSuspended,
   localHuman,
@@ -33,7 +33,7 @@ export async function drive(
 ): Promise<StopSignal | undefined> {
   const { name } = replication;
   const log = openLog(await serviceLogFile(lab.home));
-  const onError = (error: unknown) => context.notice(`${explain(error)} The lab will try again.`);
+  const onError = context.noticeRetry;
   const understudy = new Understudy({ lab, log, only: name, onError }, replication);
   const isCovered = await understudy.check(context.notice);
 

@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 
 const MAX_TASK_SECONDS = 7 * 86_400;
 const UNIT_SECONDS: Partial<Record<string, number>> = {
@@ -33,8 +33,19 @@ export function interval(typed: string): number {
   throw new InvalidArgumentError('Write it like 12h, 7d or 4w, or "never".');
 }
 
+export function everyOption(): Option {
+  const description = 'repeat it while the lab is up, such as 7d; "never" ends that';
+  return new Option('--every <interval>', description).argParser(interval);
+}
+
 /** The limit on one attempt at a task, or on one run of its code. */
-export function taskSeconds(typed: string): number {
+export function timeoutOption(each: 'attempt' | 'run'): Option {
+  return new Option('--timeout <time>', `for each ${each}, such as 90s, 45m or 2h`)
+    .argParser(taskSeconds)
+    .default(2 * 3600, '2h');
+}
+
+function taskSeconds(typed: string): number {
   const seconds = secondsIn(typed, 's');
   if (seconds > 0 && seconds <= MAX_TASK_SECONDS) return seconds;
   throw new InvalidArgumentError('Write it like 90s, 45m or 2h, up to 7d.');

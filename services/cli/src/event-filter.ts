@@ -9,13 +9,15 @@ export interface FilterOptions {
   readonly to?: string;
 }
 
+const LOOK_EVERY_MS = 500;
+
 /** Which events of a history the flags ask for. `known` has the types of its kind. */
 export class EventFilter {
   private readonly types: readonly string[] | undefined;
   private readonly since: number;
   private readonly until: number;
   private readonly fromMs: number;
-  readonly toMs: number;
+  private readonly toMs: number;
 
   constructor({ type, since = 0, until = Infinity, from, to }: FilterOptions, known: object) {
     if (until <= since) {
@@ -34,6 +36,11 @@ export class EventFilter {
     if (number <= this.since || number > this.until) return false;
     if (timeMs < this.fromMs || timeMs > this.toMs) return false;
     return this.types?.includes(type.slice(EVENT_TYPE_PREFIX.length)) ?? true;
+  }
+
+  /** How often a follower is to ask `endsAt`, if that can change with no event. */
+  get lookEveryMs(): number | undefined {
+    return this.toMs < Infinity ? LOOK_EVERY_MS : undefined;
   }
 
   /** Whether there is no point in waiting for the events after this one. */

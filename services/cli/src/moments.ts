@@ -1,14 +1,36 @@
 import { oneLine, Refusal } from '@replab/contracts';
-import type { Period } from './bench/period.ts';
 import { secondsIn } from './durations.ts';
 
+const MINUTE_MS = 60_000;
 const DAY = /^(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(today|yesterday))(?:,? +|t|$)/;
 const TIME = /^(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.(\d+))?)?)? ?(am|pm)? ?(z|utc|[-+]\d\d:?\d\d)?$/;
 
+export interface Period {
+  readonly fromMs: number;
+  readonly toMs: number;
+}
+
 /** From the start of what `from` names to the end of what `to` names. */
 export function periodBetween(from?: string, to?: string, nowMs = Date.now()): Period {
-  const fromMs = from === undefined ? -Infinity : spanOf('--from', from, nowMs).fromMs;
-  const toMs = to === undefined ? Infinity : spanOf('--to', to, nowMs).toMs;
+  return inOrder(
+    from === undefined ? -Infinity : spanOf('--from', from, nowMs).fromMs,
+    to === undefined ? Infinity : spanOf('--to', to, nowMs).toMs,
+  );
+}
+
+/** From one moment to another, where a day stands for its end. */
+export function periodAsOf(from?: string, to?: string, nowMs = Date.now()): Period {
+  const momentOf = (flag: string, typed: string) => {
+    const { fromMs, toMs } = spanOf(flag, typed, nowMs);
+    return toMs - fromMs > MINUTE_MS ? toMs : fromMs;
+  };
+  return inOrder(
+    from === undefined ? -Infinity : momentOf('--from', from),
+    to === undefined ? Infinity : momentOf('--to', to),
+  );
+}
+
+function inOrder(fromMs: number, toMs: number): Period {
   if (fromMs > toMs) throw new Refusal('bad-usage', '--from is later than --to.', 'Swap them.');
   return { fromMs, toMs };
 }
@@ -47,7 +69,7 @@ function onClock(text: string, nowMs: number): Period | undefined {
   const offset = zone.replace(/z|utc/, 'Z').replace(/(\d\d)(\d\d)/, '$1:$2');
   const clock = `${two(hours)}:${minute ?? '00'}:${second ?? '00'}.${fraction ?? '000'}`;
   const fromMs = Date.parse(`${day}T${clock}${offset}`);
-  const lengthMs = fraction ? 1 : second ? 1000 : 60_000;
+  const lengthMs = fraction ? 1 : second ? 1000 : MINUTE_MS;
   return Number.isNaN(fromMs) ? undefined : { fromMs, toMs: fromMs + lengthMs - 1 };
 }
 

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
-import { errorCode, LAYOUT, Refusal, type Budgets, type Involvement } from '@replab/contracts';
+import { LAYOUT, type Budgets, type Involvement } from '@replab/contracts';
 import { secretsOf, type Lab } from '@replab/host';
 import { DEFAULT_BOUNDS } from '@replab/replication';
-import { checkTreeSize, putFile } from '@replab/workspace';
-import { findProgram } from './embedded/programs.ts';
+import { putFile } from '@replab/workspace';
 import { readCast, type Casting } from './input/cast.ts';
 import { readCode } from './input/code.ts';
 import { readData } from './input/data.ts';
 import type { Paper } from './input/paper.ts';
+import { lacksSecret } from './input/secret-names.ts';
+import { checkTotal } from './input/store-files.ts';
+import { findProgram } from './programs.ts';
+import { refuseIfTaken } from './taken-names.ts';
 import { theHuman } from './the-human.ts';
 
 export interface Request {
@@ -38,8 +40,7 @@ export async function startReplication(
 ): Promise<void> {
   const { name, paper, scope, tags, involvement, budgets, clusterData = [] } = request;
   findProgram('git', lab.env);
-  const taken = await whyTaken(lab, name);
-  if (taken) throw new Refusal('name-taken', taken, 'Choose another name with --name.');
+  await refuseIfTaken(lab, name);
 
   const secrets = await secretsOf(lab, request);
   const words = {
@@ -60,24 +61,13 @@ export async function startReplication(
     [LAYOUT.paperText, await putFile(blobs, paper.text)],
     ['.gitattributes', await putFile(blobs, GIT_ATTRIBUTES)],
   ]);
-  checkTreeSize(
-    files.size,
-    [...files.values()].reduce((bytes, { size }) => bytes + size, 0),
-  );
+  checkTotal(files.values());
 
   secrets.refuseIn("A file's name", [...files.keys()].join('\n'));
 
   const charter = {
-    ...{
-      id: randomUUID(),
-      name,
-      scope,
-      tags,
-      involvement,
-      ...cast,
-      budgets,
-      bounds: DEFAULT_BOUNDS,
-    },
+    ...{ id: randomUUID(), name, scope, tags, involvement, ...cast, budgets },
+    bounds: DEFAULT_BOUNDS,
     secrets: request.secrets.length > 0 ? request.secrets : undefined,
     cluster_data: clusterData.length > 0 ? clusterData : undefined,
     needs: request.needs?.length ? request.needs : undefined,
@@ -89,19 +79,5 @@ export async function startReplication(
   if (clusterData.length > 0 && !lab.settings.slurm) {
     tell('replab.toml has no [slurm] table. Until it has, no job can read the --cluster-data.');
   }
-  for (const missing of secrets.missing) {
-    tell(`${missing} is not set here, or is too short to be a secret. The lab needs it to run.`);
-  }
-}
-
-/** Case is ignored, because the projects may come to lie on a disk that ignores it. */
-export async function whyTaken({ bus, home }: Lab, name: string): Promise<string | undefined> {
-  const names = await bus.log.names('replication');
-  const twin = names.find((other) => other.toLowerCase() === name.toLowerCase());
-  if (twin) return `There is already a replication called ${twin}.`;
-  const isInUse = await readdir(home.project(name)).then(
-    (entries) => entries.length > 0,
-    (error: unknown) => errorCode(error) !== 'ENOENT',
-  );
-  return isInUse ? `${home.project(name)} already exists.` : undefined;
+  for (const missing of secrets.missing) tell(lacksSecret(missing));
 }

@@ -1,4 +1,4 @@
-import { decideAs, localHuman, signingAuthor, type Lab } from '@replab/host';
+import { decideAs, leaveComment, localHuman, signingAuthor, type Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import type { Author, Decide } from '@replab/replication-store';
 
@@ -9,4 +9,10 @@ export function theHuman(lab: Lab): Promise<Author> {
 
 export async function decideAsHuman(lab: Lab, name: string, decide: Decide): Promise<Replication> {
   return decideAs(lab, await theHuman(lab), name, decide);
+}
+
+/** Commits what the user of this terminal typed as a comment, and says where. */
+export async function commentAsHuman(lab: Lab, name: string, text: string): Promise<string> {
+  const { comments } = await leaveComment(lab, name, localHuman(), text);
+  return `Saved as ${comments.at(-1)?.about ?? ''}. The Advisor reads it in its next session.`;
 }

@@ -56,8 +56,9 @@ export async function flush(
   await new Courier(lab, webhook, endpoint, tell).run({ signal, catchUp: true });
   const { name } = webhook;
   if ((await lab.bus.durables.standing({ role: 'webhook', name }))?.behind) {
+    const command = lab.env['REPLAB_NATS_URL']?.trim() ? 'replab service notifier' : 'replab up';
     tell(
-      `Webhook ${name} has events waiting. \`replab webhooks\` says why, and \`replab up\` goes on trying.`,
+      `Webhook ${name} has events waiting. \`replab webhooks\` says why, and \`${command}\` goes on trying.`,
     );
   }
 }

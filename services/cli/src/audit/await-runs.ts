@@ -1,6 +1,5 @@
 import { EventEmitter, on } from 'node:events';
 import type { AuditRun } from '@replab/audit';
-import { explain } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Context } from '../context.ts';
 import { auditName, requestAudits, type Asking, type Ticket } from './requests.ts';
@@ -21,7 +20,7 @@ export async function hasAuditor(lab: Lab): Promise<boolean> {
  * work here whenever no auditor is up.
  */
 export async function* awaitRuns(
-  { notice }: Context,
+  { noticeRetry: onError }: Context,
   lab: Lab,
   { paths, asking, signal }: { paths: readonly string[]; asking: Asking; signal: AbortSignal },
 ): AsyncGenerator<Answer | undefined> {
@@ -41,7 +40,6 @@ export async function* awaitRuns(
   async function cover() {
     if (desk ?? (await hasAuditor(lab))) return;
     const { AuditDesk } = await import('@replab/auditor/desk');
-    const onError = (error: unknown) => notice(`${explain(error)} The lab will try again.`);
     desk = await AuditDesk.open({ lab, only, onError });
   }
 

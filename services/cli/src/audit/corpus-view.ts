@@ -1,7 +1,9 @@
 import type { CorpusSummary, Rate } from '@replab/audit/corpus';
-import { oneLine, plural, type AuditRecord } from '@replab/contracts';
+import { oneLine, percent, plural, type AuditRecord } from '@replab/contracts';
 import type { Output } from '../terminal.ts';
-import { duration, placeOf, VERDICT_STYLES } from './words.ts';
+import { section } from '../views/sections.ts';
+import { duration } from '../views/words.ts';
+import { placeOf, VERDICT_STYLES } from './words.ts';
 
 export type Brief = Pick<AuditRecord, 'paper' | 'verdict' | 'problem'>;
 
@@ -9,22 +11,19 @@ const SHOWN = { papers: 40, tags: 25 };
 
 export function corpusView(out: Output, summary: CorpusSummary, papers: readonly Brief[]): string {
   const { total, verdicts, tags, manifests, seconds, failure_modes } = summary;
-  const percent = (share: number | null) => (share === null ? '' : `${(100 * share).toFixed(1)}%`);
   const cells = ({ count, of, rate, low, high }: Rate) => [
     `${count}/${of}`.padStart(2 * String(total).length + 1),
     percent(rate).padStart(6),
     out.style('dim', rate === null ? '' : `${percent(low)} to ${percent(high)}`),
   ];
-  const section = (title: string, rows: string[][], ...after: string[]) =>
-    rows.length > 0
-      ? [[out.style('bold', title), ...out.table(rows, '  '), ...after].join('\n')]
-      : [];
+  const table = (title: string, rows: string[][], ...after: string[]) =>
+    section(out, title, [...out.table(rows, '  '), ...after]);
   const more = (count: number) =>
     count > 0 ? [out.style('dim', `  and ${count} more, in --json and the CSV files`)] : [];
   const failed = papers.filter(({ problem }) => problem);
   const { z, p } = manifests;
   return [
-    ...section(
+    ...table(
       'Not reproduced',
       failed
         .slice(0, SHOWN.papers)
@@ -34,14 +33,14 @@ export function corpusView(out: Output, summary: CorpusSummary, papers: readonly
         ]),
       ...more(failed.length - SHOWN.papers),
     ),
-    ...section(
+    ...table(
       `Verdicts of ${plural(total, 'paper')}, with 95% intervals`,
       verdicts.map((rate) => [
         out.style(VERDICT_STYLES[rate.verdict], rate.verdict),
         ...cells(rate),
       ]),
     ),
-    ...section(
+    ...table(
       'Fully reproduced, by tag',
       tags
         .toSorted((a, b) => b.of - a.of)
@@ -49,14 +48,14 @@ export function corpusView(out: Output, summary: CorpusSummary, papers: readonly
         .map((rate) => [oneLine(rate.tag, 40), ...cells(rate)]),
       ...more(tags.length - SHOWN.tags),
     ),
-    ...section(
+    ...table(
       'Fully reproduced, by manifest',
       (['declared', 'inferred'] as const).map((kind) => [kind, ...cells(manifests[kind])]),
       ...(z === null || p === null
         ? []
         : [`  z = ${z.toFixed(2)}, ${p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`}`]),
     ),
-    ...section(
+    ...table(
       'Failure modes',
       failure_modes.map(({ mode, count }) => [mode, String(count)]),
     ),

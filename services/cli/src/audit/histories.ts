@@ -5,7 +5,7 @@ import { NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import type { Audits } from '@replab/replication-store';
 import type { Context } from '../context.ts';
-import { localTime } from '../views/timeline.ts';
+import { localTime, minuteOf } from '../views/timeline.ts';
 import { findPapers } from './find-papers.ts';
 import { auditName } from './requests.ts';
 import { shortPath, VERDICT_STYLES } from './words.ts';
@@ -31,7 +31,7 @@ function whatNext({ running, next }: ReturnType<typeof standing>): string {
   if (running || !next) return running ? 'running' : '';
   return next.reason === 'request'
     ? 'waiting'
-    : `${next.reason === 'retest' ? 'retest' : 'again'} at ${localTime(next.time).slice(0, 16)}`;
+    : `${next.reason === 'retest' ? 'retest' : 'again'} at ${minuteOf(next.time)}`;
 }
 
 export async function listAudits(
@@ -53,7 +53,7 @@ export async function listAudits(
   }
   const rows = all.map((one) => [
     one.verdict ? out.style(VERDICT_STYLES[one.verdict], one.verdict) : '',
-    one.time ? localTime(one.time).slice(0, 16) : '',
+    one.time ? minuteOf(one.time) : '',
     `${shortPath(one.paper)}  ${out.style('dim', whatNext(one))}`,
   ]);
   out.print(...out.table(rows));

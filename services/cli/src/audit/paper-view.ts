@@ -1,8 +1,10 @@
 import { describeChange } from '@replab/audit';
 import { oneLine, plural, type AuditRecord, type Problem } from '@replab/contracts';
 import type { Output, Style } from '../terminal.ts';
+import { section } from '../views/sections.ts';
 import { localTime } from '../views/timeline.ts';
-import { duration, placeOf, shortPath, VERDICT_STYLES } from './words.ts';
+import { duration } from '../views/words.ts';
+import { placeOf, shortPath, VERDICT_STYLES } from './words.ts';
 
 const SHOWN = { blocks: 30, problems: 3, changes: 20, excerptLines: 8 };
 const STATUS_STYLES: Record<string, Style> = {
@@ -15,8 +17,7 @@ const STATUS_STYLES: Record<string, Style> = {
 /** One paper's audit, ending on what is wrong and what to do. */
 export function paperView(out: Output, record: AuditRecord): string {
   const { verdict, failure_mode, blocks, outputs, claims, notes, changed, problem } = record;
-  const section = (title: string, rows: string[][]) =>
-    rows.length > 0 ? [out.style('bold', title), ...out.table(rows, '  ')] : [];
+  const table = (title: string, rows: string[][]) => section(out, title, out.table(rows, '  '));
   const mark = (isGood: boolean, word: string) => out.style(isGood ? 'green' : 'red', word);
   const hasRun = blocks.some(({ status }) => status !== 'skipped');
   const listed =
@@ -36,7 +37,7 @@ export function paperView(out: Output, record: AuditRecord): string {
         '  ',
       ),
     ],
-    section(
+    table(
       'Blocks',
       (hasRun ? listed : []).map(({ line, cell, language, name, status, seconds }) => [
         cell ? `cell ${cell}` : `line ${line}`,
@@ -46,14 +47,14 @@ export function paperView(out: Output, record: AuditRecord): string {
         oneLine(name ?? ''),
       ]),
     ),
-    section(
+    table(
       'Outputs',
       (hasRun ? outputs : []).map(({ name, match, actual }) => [
         mark(match, match ? 'matches' : actual ? 'differs' : 'missing'),
         oneLine(name),
       ]),
     ),
-    section(
+    table(
       'Claims',
       claims.map(({ id, verdict, reason }) => [
         id,

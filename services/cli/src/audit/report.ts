@@ -1,62 +1,22 @@
-import { constants } from 'node:fs';
-import { access, lstat, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { stat } from 'node:fs/promises';
 import type { Tallied } from '@replab/audit/corpus';
-import { clip, oneLine, Refusal, type AuditRecord } from '@replab/contracts';
+import { clip, type AuditRecord } from '@replab/contracts';
 import type { Context } from '../context.ts';
-import type { JsonOption } from '../options.ts';
+import { filesNamed, writeReport, type ReportFiles } from '../report-files.ts';
 import { corpusView, type Brief } from './corpus-view.ts';
 import { paperView } from './paper-view.ts';
 
-/** Each but `json` names a file, or is "-" for standard output. */
-export interface Reporting extends JsonOption {
-  readonly junit?: string;
-  readonly badge?: string;
-  readonly csv?: string;
-  readonly summaryCsv?: string;
-}
-
-export interface Audited {
+interface Audited {
   readonly records: () => AsyncIterable<AuditRecord>;
   readonly count: number;
   /** The paths as they were typed. */
   readonly typed: readonly string[];
 }
 
-function destinations({ junit, badge, csv, summaryCsv }: Reporting): string[] {
-  return [junit, badge, csv, summaryCsv].filter((file) => file !== undefined);
-}
-
-/** Refuses now what would otherwise fail after hours of auditing. */
-export async function checkDestinations(options: Reporting): Promise<void> {
-  const files = [...destinations(options), ...(options.json ? ['-'] : [])];
-  if (new Set(files).size < files.length) {
-    throw new Refusal(
-      'bad-usage',
-      'Two reports would go to one place.',
-      'Give each a file of its own.',
-    );
-  }
-  for (const file of files.filter((name) => name !== '-')) {
-    // A submission's own folder may hold a link by the name of a report.
-    const found = await (file.startsWith('/dev/') ? stat : lstat)(file).catch(() => undefined);
-    const mayWrite = await access(found ? file : dirname(file), constants.W_OK).then(
-      () => true,
-      () => false,
-    );
-    if (mayWrite && !found?.isDirectory() && !found?.isSymbolicLink()) continue;
-    throw new Refusal(
-      'bad-input',
-      `${oneLine(file)} cannot be written.`,
-      'Name a file, and not a link, in a folder that exists, and that you may write to.',
-    );
-  }
-}
-
 export async function report(
   { out }: Context,
   audited: Audited,
-  options: Reporting,
+  options: ReportFiles,
 ): Promise<void> {
   const { records, count, typed } = audited;
   let only: AuditRecord | undefined;
@@ -74,18 +34,15 @@ export async function report(
   }
   const summarize = async () => (await import('@replab/audit/corpus')).summarize(papers);
 
-  const files = destinations(options);
+  const files = filesNamed(options);
   if (files.length > 0) {
-    const formats = await import('./formats.ts');
-    const save = async (file: string | undefined, pieces: AsyncIterable<string> | string[]) => {
-      if (file === '-') for await (const piece of pieces) out.print(piece.replace(/\n$/, ''));
-      else if (file !== undefined) await writeFile(file, pieces);
-    };
-    await save(options.junit, formats.junit(records()));
-    await save(options.csv, formats.papersCsv(records()));
-    await save(options.summaryCsv, [formats.summaryCsv(await summarize())]);
+    const { junit } = await import('./junit.ts');
+    const { papersCsv, summaryCsv } = await import('./tables.ts');
+    await writeReport(out, options.junit, junit(records()));
+    await writeReport(out, options.csv, papersCsv(records()));
+    await writeReport(out, options.summaryCsv, [summaryCsv(await summarize())]);
     const { badge } = await import('@replab/audit/badge');
-    await save(options.badge, [badge(papers.map(({ verdict }) => verdict))]);
+    await writeReport(out, options.badge, [badge(papers.map(({ verdict }) => verdict))]);
   }
   if (files.includes('-')) return;
   if (!options.json) {

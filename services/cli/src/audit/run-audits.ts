@@ -6,19 +6,20 @@ import { untilStopped, type Lab } from '@replab/host';
 import { writeAtomically } from '@replab/workspace';
 import type { Context } from '../context.ts';
 import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
+import { checkReportFiles, type ReportFiles } from '../report-files.ts';
 import { awaitRuns, hasAuditor, type Answer } from './await-runs.ts';
 import { choosePapers } from './documents.ts';
 import { findPapers } from './find-papers.ts';
 import { Progress } from './progress.ts';
-import { checkDestinations, report, type Reporting } from './report.ts';
+import { report } from './report.ts';
 import { auditName, type Asking } from './requests.ts';
 
-export type AuditOptions = Asking & Reporting;
+export type AuditOptions = Asking & ReportFiles;
 
 /** The whole of `replab audit`. */
 export async function runAudits(context: Context, typed: readonly string[], options: AuditOptions) {
   const paths = await findPapers(typed, [context.home.root]);
-  await checkDestinations(options);
+  await checkReportFiles(options);
   await context.withLab(async (lab) => {
     const answers = new Map<string, Answer>();
     const progress = new Progress(context.err, paths);
@@ -60,7 +61,7 @@ export async function runAudits(context: Context, typed: readonly string[], opti
       Boolean(options.every) || all.some(({ run }) => run.verdict === 'inconclusive');
     if (needsLab && !(await hasAuditor(lab))) {
       context.notice(
-        'Retests and scheduled audits run only while the lab is up. Start it with `replab up`.',
+        `Retests and scheduled audits run only while the lab is up. Start it with \`${context.commandToStart('auditor')}\`.`,
       );
     }
     if (all.some(({ run }) => run.verdict !== 'full')) context.exitCode = EXIT.work;

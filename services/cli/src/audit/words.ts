@@ -25,9 +25,3 @@ export function placeOf(
   const path = file === undefined ? paper : paper.replace(/[^/]*$/, () => file);
   return `${shortPath(path)}${line === undefined ? '' : `:${line}`}`;
 }
-
-export function duration(seconds: number): string {
-  return seconds < 100
-    ? `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`
-    : `${(seconds / 60).toFixed(1)} min`;
-}

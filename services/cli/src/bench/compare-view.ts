@@ -1,10 +1,12 @@
 import { agentWords, groupBy, type Change } from '@replab/bench';
 import { BenchLevel, dollars, percent, plural } from '@replab/contracts';
-import { duration } from '../audit/words.ts';
 import type { Output } from '../terminal.ts';
+import { headedTable, section } from '../views/sections.ts';
+import { minuteOf } from '../views/timeline.ts';
+import { duration } from '../views/words.ts';
 import type { ComparedRun, Comparison } from './comparison.ts';
 import { costPlot } from './cost-plot.ts';
-import { headedTable, minuteOf, rateWords, section } from './words.ts';
+import { rateWords } from './words.ts';
 
 /** More would not fit a screen; the CSV file has them all. */
 const MAX_COLUMNS = 10;

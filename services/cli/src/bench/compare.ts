@@ -1,16 +1,17 @@
-import { isFinished } from '@replab/bench';
+import { isFinished, type Filters } from '@replab/bench';
 import { plural, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { loadRun, loadRuns, resultsOfRun, standingOf, type NamedRun } from '@replab/host/bench';
 import type { Context } from '../context.ts';
+import { periodAsOf, type Period } from '../moments.ts';
 import { compareView } from './compare-view.ts';
 import { comparisonOf } from './comparison.ts';
 import { deliver, type Destinations } from './deliver.ts';
-import type { FilterOptions, ReportOptions } from './options.ts';
-import { periodOf, within, type Period } from './period.ts';
+import type { ReportOptions } from './options.ts';
+import { within } from './period.ts';
 import { runRows, taskRows } from './tables.ts';
 
-export interface CompareOptions extends ReportOptions, FilterOptions, Destinations {
+export interface CompareOptions extends ReportOptions, Filters, Destinations {
   readonly from?: string;
   readonly to?: string;
 }
@@ -21,7 +22,7 @@ export async function compareRuns(
   options: CompareOptions,
 ): Promise<void> {
   const { from, to, rule } = options;
-  const period = periodOf(from, to);
+  const period = periodAsOf(from, to);
   const entries = await context.withLab(async (lab) => {
     const named = [];
     for (const name of new Set(names)) named.push(await loadRun(lab, name));

@@ -1,12 +1,9 @@
-import { writeFile } from 'node:fs/promises';
-import { oneLine } from '@replab/contracts';
-import { stringify } from 'csv-stringify/sync';
-import { checkDestinations } from '../audit/report.ts';
 import type { Context } from '../context.ts';
+import { toCsv, type Row } from '../csv.ts';
+import { checkReportFiles, writeReport } from '../report-files.ts';
 import type { FormatOptions } from './options.ts';
-import type { Row } from './tables.ts';
 
-export interface Formats {
+interface Formats {
   readonly json: unknown;
   readonly text: () => string;
   readonly csv: () => Row[];
@@ -23,25 +20,11 @@ export async function deliver(
   options: Destinations,
   formats: Formats,
 ): Promise<void> {
-  await checkDestinations(options);
+  await checkReportFiles(options);
   for (const table of ['csv', 'summaryCsv'] as const) {
     const file = options[table];
-    if (file === undefined) continue;
-    const text = toCsv(formats[table]?.() ?? []);
-    if (file === '-') out.print(text.replace(/\n$/, ''));
-    else await writeFile(file, text);
+    if (file !== undefined) await writeReport(out, file, [toCsv(formats[table]?.() ?? [])]);
   }
   if (options.json) out.json(formats.json);
   else if (options.csv !== '-' && options.summaryCsv !== '-') out.print(formats.text());
-}
-
-/** A spreadsheet must not take an agent's text for a formula, but a negative number stays a number. */
-export function toCsv(rows: Row[]): string {
-  return stringify(rows, {
-    header: true,
-    cast: {
-      boolean: String,
-      string: (text) => oneLine(text, 2000).replace(/^[=+\-@＝＋－＠]/, "'$&"),
-    },
-  });
 }

@@ -1,15 +1,15 @@
-import { gradeWork, selectTasks } from '@replab/bench';
+import { gradeWork, selectTasks, type Filters } from '@replab/bench';
 import { NAME_PATTERN, oneLine, Refusal } from '@replab/contracts';
 import { loadRun, resultsOfReports, resultsOfRun, type Results } from '@replab/host/bench';
 import type { Context } from '../context.ts';
 import { locate } from '../input/given-path.ts';
 import type { Destinations } from './deliver.ts';
-import type { FilterOptions, ReportOptions } from './options.ts';
+import type { ReportOptions } from './options.ts';
 import { NO_REPORT, workIn } from './report-folder.ts';
 import { reportResults } from './report-run.ts';
 import { readTaskFile } from './task-file.ts';
 
-export interface GradeOptions extends ReportOptions, FilterOptions, Destinations {
+export interface GradeOptions extends ReportOptions, Filters, Destinations {
   readonly reports?: string;
   readonly tasks?: string;
   readonly all?: boolean;

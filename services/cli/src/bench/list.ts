@@ -3,9 +3,9 @@ import { dollars, oneLine } from '@replab/contracts';
 import { loadRuns, standingOf, type Standing } from '@replab/host/bench';
 import type { Context } from '../context.ts';
 import type { Output, Style } from '../terminal.ts';
+import { minuteOf } from '../views/timeline.ts';
 import { deliver } from './deliver.ts';
 import type { FormatOptions } from './options.ts';
-import { minuteOf } from './words.ts';
 
 const STYLES: Record<Standing['status'], Style> = {
   finished: 'green',

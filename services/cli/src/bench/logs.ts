@@ -4,10 +4,10 @@ import type { Lab } from '@replab/host';
 import { loadRun, type NamedRun } from '@replab/host/bench';
 import { channelOf } from '@replab/session-runner';
 import { LineJoiner } from '@replab/transcripts';
-import { duration } from '../audit/words.ts';
 import type { Context } from '../context.ts';
 import type { JsonOption } from '../options.ts';
 import { readableLines } from '../views/transcript.ts';
+import { duration } from '../views/words.ts';
 
 export interface LogsOptions extends JsonOption {
   readonly task?: string;

@@ -1,8 +1,6 @@
-import type { Filters, Rule } from '@replab/bench';
+import type { Rule } from '@replab/bench';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { jsonOption, repeatable, type JsonOption } from '../options.ts';
-
-export type FilterOptions = Filters;
 
 export interface FormatOptions extends JsonOption {
   /** A file, or "-" for standard output. */

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { periodOf, within } from './period.ts';
+import { periodAsOf } from '../moments.ts';
+import { within } from './period.ts';
 
 const runs = [20, 1, 10, 5].map((day) => ({
   day,
@@ -13,12 +14,12 @@ it.each([
   ['2026-01-01', '2026-03-05', [1, 5]],
   [undefined, '2026-02-01', []],
 ])('from %s to %s are the runs of the days %j', (from, to, days) => {
-  expect(within(runs, periodOf(from, to)).map(({ day }) => day)).toEqual(days);
+  expect(within(runs, periodAsOf(from, to)).map(({ day }) => day)).toEqual(days);
 });
 
 it.each(['03/04/2026', '2026-02-30', '2026-13-01', '2026-03-01 25:00', ''])(
   '%j is no date',
   (typed) => {
-    expect(() => periodOf(typed, undefined)).toThrow('is not a date');
+    expect(() => periodAsOf(typed, undefined)).toThrow('is not a time');
   },
 );

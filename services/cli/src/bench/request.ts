@@ -12,6 +12,7 @@ import { programsIn } from '../input/cast.ts';
 import { locate } from '../input/given-path.ts';
 import { holds, refuseOwnFiles } from '../input/own-files.ts';
 import { slug } from '../slug.ts';
+import { firstFew } from '../views/words.ts';
 import type { TaskFile } from './task-file.ts';
 
 const MAX_ATTEMPTS = 10_000;
@@ -129,9 +130,7 @@ async function checkCapsules({ notice }: Context, source: string, ids: readonly 
   const missing = [];
   for (const id of ids) if (!(await hasCapsule(source, id))) missing.push(id);
   if (missing.length === 0) return;
-  const more = missing.length - MISSING_NAMED;
-  const named = missing.slice(0, MISSING_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
-  const message = `${oneLine(source, 400)} has no capsule for ${named}.`;
+  const message = `${oneLine(source, 400)} has no capsule for ${firstFew(missing, MISSING_NAMED)}.`;
   if (missing.length === ids.length) {
     throw new Refusal('not-found', message, 'It should hold ID/ or ID.tar.gz for each task.');
   }

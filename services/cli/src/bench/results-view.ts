@@ -8,9 +8,11 @@ import {
 } from '@replab/bench';
 import { dollars, oneLine, plural } from '@replab/contracts';
 import type { Results } from '@replab/host/bench';
-import { duration } from '../audit/words.ts';
 import type { Output } from '../terminal.ts';
-import { headedTable, minuteOf, rateWords, section, shareWords } from './words.ts';
+import { headedTable, section } from '../views/sections.ts';
+import { minuteOf } from '../views/timeline.ts';
+import { duration } from '../views/words.ts';
+import { rateWords, shareWords } from './words.ts';
 
 const MAX_FILES_SHOWN = 8;
 

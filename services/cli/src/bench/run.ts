@@ -1,13 +1,14 @@
-import { EventEmitter, on } from 'node:events';
+import { on } from 'node:events';
 import { isFinished, type BenchRun } from '@replab/bench';
-import { explain, plural, Refusal } from '@replab/contracts';
+import { plural, Refusal } from '@replab/contracts';
 import { localHuman, untilStopped, type Lab } from '@replab/host';
 import { channelOf, checkAgent } from '@replab/session-runner';
 import { BenchDesk } from '@replab/session-runner/bench';
 import { checkEngine } from '@replab/session-runner/capsules';
-import { checkDestinations } from '../audit/report.ts';
 import type { Context } from '../context.ts';
 import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
+import { wakings } from '../follow.ts';
+import { checkReportFiles } from '../report-files.ts';
 import type { ReportOptions } from './options.ts';
 import { Progress } from './progress.ts';
 import { reportRun } from './report-run.ts';
@@ -22,7 +23,7 @@ export interface RunOptions extends Asking, ReportOptions {
 /** The whole of `replab bench run`. */
 export async function runBench(context: Context, typed: string, options: RunOptions) {
   const file = await readTaskFile(typed);
-  await checkDestinations(options);
+  await checkReportFiles(options);
   await context.withLab(async (lab) => {
     const request = await readRequest(context, lab, file, options);
     const isAble = await canWorkHere(lab, request);
@@ -79,27 +80,21 @@ async function attend(
   { name, run, isAble }: { name: string; run: BenchRun; isAble: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const { log, activity } = lab.bus;
+  const { activity } = lab.bus;
   const progress = new Progress(context, run);
   activity.listen(channelOf(name), (line) => progress.hear(line));
   activity.listenForNotices(channelOf(name), context.notice);
-  const bell = new EventEmitter();
-  const rings = on(bell, 'ring');
-  const ring = () => bell.emit('ring');
-  const subscription = await log.follow({ kind: 'bench', name }, await log.lastSequence(), ring);
-  const onError = (error: unknown) => context.notice(`${explain(error)} The lab will try again.`);
+  const onError = context.noticeRetry;
   const desk = isAble ? await BenchDesk.open({ lab, only: name, onError }) : undefined;
-  signal.addEventListener('abort', ring);
   try {
-    while (!signal.aborted) {
+    for await (const _ of wakings(lab, { kind: 'bench', name }, signal)) {
       const now = (await lab.benches.load(name)) ?? run;
       progress.show(now);
       if (isFinished(now) || now.isCancelled || (now.halt !== null && now.holds.length === 0))
         return;
-      await rings.next();
     }
   } finally {
-    await Promise.all([desk?.close(), subscription.stop()]);
+    await desk?.close();
     context.err.passing('');
   }
 }

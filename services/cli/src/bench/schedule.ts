@@ -31,9 +31,10 @@ export async function reschedule(context: Context, lab: Lab, typed: string, seco
   }
 }
 
-async function noteIfUnattended({ notice }: Context, lab: Lab, run: BenchRun) {
+async function noteIfUnattended(context: Context, lab: Lab, run: BenchRun) {
   if (run.everySeconds === null || (await hasRunner(lab, run.request))) return;
-  notice('A schedule is kept only while the lab is up. Start it with `replab up`.');
+  const command = context.commandToStart('session-runner');
+  context.notice(`A schedule is kept only while the lab is up. Start it with \`${command}\`.`);
 }
 
 /** Whether another process is up that takes any run with that agent. */

@@ -1,9 +1,7 @@
 import type { Answer, Scores } from '@replab/bench';
 import type { Results } from '@replab/host/bench';
+import type { Row } from '../csv.ts';
 import type { Comparison } from './comparison.ts';
-
-/** A CSV file's row, by the names of its columns. */
-export type Row = Readonly<Record<string, string | number | boolean | null>>;
 
 function cell(answer: Answer): Row[string] {
   return typeof answer === 'object' && answer !== null ? JSON.stringify(answer) : answer;

@@ -1,7 +1,6 @@
 import { percent } from '@replab/contracts';
 import type { Rate } from '@replab/evidence';
 import type { Output } from '../terminal.ts';
-import { localTime } from '../views/timeline.ts';
 
 type Share = Pick<Rate, 'rate' | 'low' | 'high'>;
 
@@ -15,21 +14,4 @@ export function shareWords(out: Output, { rate, low, high }: Share): string {
 export function rateWords(out: Output, rate: Rate, most: number): string {
   const counts = rate.of === 0 ? '-' : `${rate.count}/${rate.of}`;
   return `${counts.padStart(2 * String(most).length + 1)} ${shareWords(out, rate)}`.trimEnd();
-}
-
-export function minuteOf(time: string): string {
-  return localTime(time).slice(0, 16);
-}
-
-export function section(out: Output, title: string, lines: readonly string[]): string[] {
-  return lines.length > 0 ? [[out.style('bold', title), ...lines].join('\n')] : [];
-}
-
-export function headedTable(
-  out: Output,
-  heads: readonly string[],
-  rows: readonly string[][],
-): string[] {
-  if (rows.length === 0) return [];
-  return out.table([heads.map((head) => out.style('dim', head)), ...rows], '  ');
 }

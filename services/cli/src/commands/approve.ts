@@ -2,12 +2,11 @@ import type { Lab } from '@replab/host';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
-import { noteUnusedEdits, openDecision } from '../decision.ts';
-import { commentAsHuman } from '../leave-comment.ts';
+import { noteUnusedEdits, openDecision, phaseOption } from '../decision.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
 import { isPlanFile, takePlanEdits } from '../plan-edits.ts';
 import { settleAndReport } from '../report.ts';
-import { decideAsHuman } from '../the-human.ts';
+import { commentAsHuman, decideAsHuman } from '../the-human.ts';
 import { claimsBesidePaper } from '../views/claims.ts';
 
 interface Options extends JsonOption {
@@ -21,7 +20,7 @@ export function approve(program: Command, context: Context): void {
     'approve',
     'pass the open checkpoint, with any edits you made in plan/',
   )
-    .option('--phase <checkpoint>', "required: plan, final, claims, budget, help, or a phase's id")
+    .addOption(phaseOption())
     .option('-m, --message <text>', 'for the agents', words('-m'))
     .action((typed: string | undefined, options: Options) =>
       context.withLab(async (lab) => {

@@ -2,7 +2,7 @@ import { MAX_BLOCK_SECONDS } from '@replab/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { AuditOptions } from '../audit/run-audits.ts';
 import type { Context } from '../context.ts';
-import { interval, secondsIn } from '../durations.ts';
+import { everyOption, secondsIn } from '../durations.ts';
 import { jsonOption } from '../options.ts';
 
 export function audit(program: Command, context: Context): void {
@@ -19,11 +19,7 @@ export function audit(program: Command, context: Context): void {
       blockSeconds,
     )
     .option('--write-manifest', "save a manifest with pins and digests in the paper's folder")
-    .option(
-      '--every <interval>',
-      'repeat it while the lab is up, such as 7d; "never" ends that',
-      interval,
-    )
+    .addOption(everyOption())
     .option('--junit <file>', 'write JUnit XML; for each of these, - is standard output')
     .option('--badge <file>', 'write an SVG badge')
     .option('--csv <file>', 'write a row for each paper')

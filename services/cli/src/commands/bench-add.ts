@@ -1,7 +1,7 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { AddOptions } from '../bench/add/options.ts';
 import type { Context } from '../context.ts';
-import { taskSeconds } from '../durations.ts';
+import { timeoutOption } from '../durations.ts';
 import { jsonOption, repeatable, words } from '../options.ts';
 
 export function benchAdd(bench: Command, context: Context): void {
@@ -19,11 +19,7 @@ export function benchAdd(bench: Command, context: Context): void {
     .option('--title <text>', "by default the id, or the paper's title", words('--title'))
     .option('--field <text>', 'such as Biology', words('--field'))
     .option('--language <text>', "by default that of most of the code's files", words('--language'))
-    .addOption(
-      new Option('--timeout <time>', 'for each run, such as 90s, 45m or 2h')
-        .argParser(taskSeconds)
-        .default(2 * 3600, '2h'),
-    )
+    .addOption(timeoutOption('run'))
     .option('--lab-sandbox', "run it there, and not in the capsule's own image")
     .option('--replace', 'if the file has a task with that id')
     .addOption(jsonOption())

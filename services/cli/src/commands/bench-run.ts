@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { addFilterOptions, addReportOptions } from '../bench/options.ts';
 import type { RunOptions } from '../bench/run.ts';
 import type { Context } from '../context.ts';
-import { interval, taskSeconds } from '../durations.ts';
+import { everyOption, timeoutOption } from '../durations.ts';
 import { checkName, wholeNumber } from '../options.ts';
 
 export function benchRun(bench: Command, context: Context): void {
@@ -21,11 +21,7 @@ export function benchRun(bench: Command, context: Context): void {
     .option('--model <model>', "by default that of the Assistant's sessions")
     .option('--repeat <n>', 'attempts at each task, for pass@k', wholeNumber(1), 1)
     .option('--parallel <n>', 'attempts at once; by default [sessions] concurrency', wholeNumber(1))
-    .addOption(
-      new Option('--timeout <time>', 'for each attempt, such as 90s, 45m or 2h')
-        .argParser(taskSeconds)
-        .default(2 * 3600, '2h'),
-    )
+    .addOption(timeoutOption('attempt'))
     .addOption(
       new Option('--token-budget <tokens>', 'for each attempt')
         .argParser(parseTokenBudget)
@@ -33,11 +29,7 @@ export function benchRun(bench: Command, context: Context): void {
     )
     .option('--cost-budget <dollars>', 'for each attempt', parseCostBudget)
     .option('--name <name>', "by default made from the task file's name and the level", checkName)
-    .option(
-      '--every <interval>',
-      'repeat it while the lab is up, such as 7d; "never" ends that',
-      interval,
-    );
+    .addOption(everyOption());
   addReportOptions(addFilterOptions(command)).action(async (file: string, options: RunOptions) => {
     const { runBench } = await import('../bench/run.ts');
     await runBench(context, file, options);

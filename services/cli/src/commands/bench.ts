@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
-import { compare, grade, list, logs } from '../bench/reading-commands.ts';
 import type { Context } from '../context.ts';
 import { benchAdd } from './bench-add.ts';
+import { benchCompare, benchGrade, benchList, benchLogs } from './bench-read.ts';
 import { benchRun } from './bench-run.ts';
 import { benchCancel, benchSchedule } from './bench-steer.ts';
 
 const SUBCOMMANDS: readonly ((bench: Command, context: Context) => void)[] = [
   benchRun,
-  grade,
-  compare,
-  list,
-  logs,
+  benchGrade,
+  benchCompare,
+  benchList,
+  benchLogs,
   benchSchedule,
   benchCancel,
   benchAdd,

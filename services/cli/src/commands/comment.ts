@@ -2,9 +2,9 @@ import { isRefusal, Refusal } from '@replab/contracts';
 import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
-import { commentAsHuman } from '../leave-comment.ts';
 import { QUOTE_WORDS, replicationCommand, type JsonOption } from '../options.ts';
 import { settleAndReport } from '../report.ts';
+import { commentAsHuman } from '../the-human.ts';
 
 export function comment(program: Command, context: Context): void {
   replicationCommand(program, 'comment', 'leave a comment for the Advisor')

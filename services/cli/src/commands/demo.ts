@@ -6,7 +6,8 @@ import type { Command } from 'commander';
 import type { Context } from '../context.ts';
 import { readPaper } from '../input/paper.ts';
 import { defaultBudgets, jsonOption, type JsonOption } from '../options.ts';
-import { startReplication, whyTaken } from '../start-replication.ts';
+import { startReplication } from '../start-replication.ts';
+import { whyTaken } from '../taken-names.ts';
 import { runToRest } from './run.ts';
 
 const EXAMPLE = fileURLToPath(new URL('../../../../examples/budworm', import.meta.url));

@@ -6,7 +6,7 @@ import type { DeployRequest } from '../deploy/plan.ts';
 import type { ComposeRequest } from '../deploy/write-compose.ts';
 import { jsonOption, repeatable, wholeNumber, type JsonOption } from '../options.ts';
 
-export function deploy(program: Command, { out, env }: Context): void {
+export function deploy(program: Command, { out, remote }: Context): void {
   const group = program
     .command('deploy')
     .description('set up a lab that several hosts share, or one in containers');
@@ -74,13 +74,11 @@ export function deploy(program: Command, { out, env }: Context): void {
     )
     .addOption(jsonOption())
     .action(async ({ replicas, json }: JsonOption & { replicas?: number }) => {
-      const url = env['REPLAB_NATS_URL']?.trim();
-      if (!url) {
+      if (!remote) {
         const remedy = 'Load the variables of admin.env: set -a; . FOLDER/admin.env; set +a';
         throw new Refusal('bad-settings', 'REPLAB_NATS_URL is not set.', remedy);
       }
-      const bus = { url, ca: env['REPLAB_NATS_CA'], reconnect: false };
-      const streams = await provideStreams(bus, replicas);
+      const streams = await provideStreams({ ...remote, reconnect: false }, replicas);
       if (json) out.json(streams);
       else
         out.print(...out.table(streams.map((one) => [one.name, plural(one.replicas, 'replica')])));

@@ -67,7 +67,7 @@ async function* examine(context: Context): AsyncGenerator<[string, Check[]]> {
   yield ['Network', await checkNetwork(settings, env)];
   if (settings.slurm) {
     const { checkCluster } = await import('../doctor/cluster.ts');
-    yield ['Cluster', await checkCluster(settings.slurm, env)];
+    yield ['Cluster', await checkCluster({ home, env, settings }, settings.slurm)];
   }
   yield ['Agents', checkAgents(settings, env)];
 }

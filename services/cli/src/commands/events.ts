@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import {
   AUDIT_EVENT_DATA,
   BENCH_EVENT_DATA,
@@ -14,7 +13,7 @@ import { Option, type Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { EventFilter, type FilterOptions } from '../event-filter.ts';
-import { follow } from '../follow.ts';
+import { follow, wakings } from '../follow.ts';
 import { repeatable, replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
 import { eventLines, localTime } from '../views/timeline.ts';
 
@@ -24,8 +23,6 @@ interface Options extends JsonOption, FilterOptions {
   readonly audit?: string;
   readonly bench?: string;
 }
-
-const LOOK_EVERY_MS = 500;
 
 export function events(program: Command, context: Context): void {
   replicationCommand(program, 'events', 'print the history; with --json, one CloudEvent a line')
@@ -67,9 +64,8 @@ async function printReplication(
   options: Options,
 ): Promise<void> {
   const name = await chooseName(lab, typed);
-  const everyMs = filter.toMs < Infinity ? LOOK_EVERY_MS : undefined;
   await untilStopped(lab, async (signal) => {
-    for await (const { entries, state } of follow(lab, name, signal, everyMs)) {
+    for await (const { entries, state } of follow(lab, name, signal, filter.lookEveryMs)) {
       for (const entry of entries.filter(({ stored }) => filter.takes(stored.envelope))) {
         const { stored, signerName: signername } = entry;
         if (options.json && options.signers)
@@ -87,7 +83,7 @@ async function printOther({ out }: Context, lab: Lab, filter: EventFilter, optio
   const history = await otherHistory(lab, options);
   await untilStopped(lab, async (signal) => {
     let last: StoredEvent | undefined;
-    do {
+    for await (const _ of wakings(lab, history, signal, filter.lookEveryMs)) {
       for (const stored of await lab.bus.log.read(history, last)) {
         last = stored;
         if (!filter.takes(stored.envelope)) continue;
@@ -97,7 +93,7 @@ async function printOther({ out }: Context, lab: Lab, filter: EventFilter, optio
         else out.print(out.hang(`${out.style('dim', lead(stored))}  `, oneLine(words, 300)));
       }
       if (!options.follow || filter.endsAt(last?.number ?? 0)) return;
-    } while (await setTimeout(LOOK_EVERY_MS, true, { signal }).catch(() => false));
+    }
   });
 }
 

@@ -10,13 +10,11 @@ export function health(program: Command, context: Context): void {
     .description("show the lab's services on every host: lag, work, and what they have set aside")
     .addOption(jsonOption())
     .action(({ json }: JsonOption) =>
-      context.withLab(async ({ presence, bus, settings }) => {
+      context.withBareLab(async ({ presence, bus, settings }) => {
+        const { out, remote } = context;
         const report = healthJson(await presence.others(), await bus.log.lastSequence(), settings);
-        if (json) context.out.json(report);
-        else
-          context.out.print(
-            ...healthView(context.out, report, !context.env['REPLAB_NATS_URL']?.trim()),
-          );
+        if (json) out.json(report);
+        else out.print(...healthView(out, report, !remote));
         if (!report.healthy) context.exitCode = EXIT.work;
       }),
     );

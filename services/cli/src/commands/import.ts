@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
 import type { ImportOptions } from '../copies/import.ts';
+import { citedDigest } from '../export/cited-digest.ts';
 import { checkName, jsonOption } from '../options.ts';
-import { citedDigest } from './verify.ts';
 
 export function importCommand(program: Command, context: Context): void {
   program

@@ -23,7 +23,7 @@ export function key(program: Command, context: Context): void {
     group.command(name).description(description).addOption(jsonOption());
   // An env file that was read without `set -a` leaves an admin in a lab of their own.
   const noteIfEmbedded = () => {
-    if (context.env['REPLAB_NATS_URL']?.trim()) return;
+    if (context.remote) return;
     context.notice(`REPLAB_NATS_URL is not set, so this is the embedded lab in ${home.root}.`);
   };
   const roleOption = () =>

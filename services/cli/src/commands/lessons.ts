@@ -1,4 +1,4 @@
-import { oneLine, Refusal, Role } from '@replab/contracts';
+import { oneLine, Refusal } from '@replab/contracts';
 import { secretsOf, type Lab } from '@replab/host';
 import {
   decideLesson,
@@ -9,8 +9,9 @@ import {
   type LessonBook,
   type Rewording,
 } from '@replab/replication';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { Context } from '../context.ts';
+import { roleFrom } from '../input/role.ts';
 import { allProposals } from '../lessons/proposals.ts';
 import { lessonJson, lessonLines, lessonsView } from '../lessons/view.ts';
 import { jsonOption, QUOTE_WORDS, words, type JsonOption } from '../options.ts';
@@ -55,14 +56,8 @@ export function lessons(program: Command, context: Context): void {
     if (act !== 'accept') continue;
     command
       .option('--text <words>', 'your own wording', words('--text'))
-      .option('--role <role>', 'whose briefs get it: advisor, ra or reviewer', parseRole);
+      .option('--role <role>', 'whose briefs get it: advisor, ra or reviewer', roleFrom);
   }
-}
-
-function parseRole(typed: string): Role {
-  const { data } = Role.safeParse(typed.trim().toLowerCase().replace('assistant', 'ra'));
-  if (data) return data;
-  throw new InvalidArgumentError('Give advisor, ra or reviewer.');
 }
 
 async function list(context: Context, lab: Lab, { json, all }: JsonOption & { all?: boolean }) {

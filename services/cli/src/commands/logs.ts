@@ -7,7 +7,7 @@ import type { Command } from 'commander';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { follow } from '../follow.ts';
-import { roleFrom } from '../input/cast.ts';
+import { roleFrom } from '../input/role.ts';
 import { replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
 import { JSON_VIEW, readableView } from '../views/transcript.ts';
 

@@ -1,7 +1,7 @@
 import { undoneByRejection } from '@replab/host';
 import type { Command } from 'commander';
 import type { Context } from '../context.ts';
-import { noteUnusedEdits, openDecision } from '../decision.ts';
+import { noteUnusedEdits, openDecision, phaseOption } from '../decision.ts';
 import { replicationCommand, words, type JsonOption } from '../options.ts';
 import { settleAndReport } from '../report.ts';
 import { decideAsHuman } from '../the-human.ts';
@@ -13,7 +13,7 @@ interface Options extends JsonOption {
 
 export function reject(program: Command, context: Context): void {
   replicationCommand(program, 'reject', 'turn down the open checkpoint')
-    .option('--phase <checkpoint>', "required: plan, final, claims, budget, help, or a phase's id")
+    .addOption(phaseOption())
     .requiredOption('-m, --message <text>', 'why, for the agents', words('-m'))
     .action((typed: string | undefined, options: Options) =>
       context.withLab(async (lab) => {

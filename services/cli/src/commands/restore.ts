@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { Context } from '../context.ts';
 import { jsonOption, type JsonOption } from '../options.ts';
 import { rebuildEach } from '../upkeep/projections.ts';
-import { restoreLog } from '../upkeep/restore.ts';
+import { refuseAllButAdmin, restoreLog } from '../upkeep/restore.ts';
 import { localTime } from '../views/timeline.ts';
 
 export function restore(program: Command, context: Context): void {
@@ -12,8 +12,9 @@ export function restore(program: Command, context: Context): void {
     .description('check a backup and put it into a new lab; run it again if it was stopped')
     .argument('<file>', 'the file that `replab backup` wrote')
     .addOption(jsonOption())
-    .action((typed: string, { json }: JsonOption) =>
-      context.withBareLab(
+    .action((typed: string, { json }: JsonOption) => {
+      if (context.remote) refuseAllButAdmin(context.remote.url);
+      return context.withBareLab(
         async (lab) => {
           const { out, err, notice } = context;
           const restored = await restoreLog(lab, typed, err);
@@ -36,6 +37,6 @@ export function restore(program: Command, context: Context): void {
           );
         },
         { toRestore: true },
-      ),
-    );
+      );
+    });
 }

@@ -72,7 +72,7 @@ export function subscribers(program: Command, context: Context): void {
 function withClient<Value>(context: Context, use: (client: LabClient) => Promise<Value>) {
   return context.withServer(async (options) => {
     // An embedded lab may be so new that it has no log yet.
-    if (!options.reconnect) await (await connectBus(options)).close();
+    if (!context.remote) await (await connectBus(options)).close();
     const client = await (await import('@replab/client')).connect(options);
     return use(client).finally(() => client.close());
   });

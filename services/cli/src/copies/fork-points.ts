@@ -1,14 +1,13 @@
 import { stepTitle } from '@replab/replication';
-import type { Entry } from '@replab/replication-store';
+import { counts, type Entry } from '@replab/replication-store';
 
 const SHOWN = 12;
 
 /** The events from which a fork would most likely be wanted, a line each. */
 export function forkPoints(entries: readonly Entry[]): string[] {
   const points = new Map<string, number>();
-  for (const { event, before, after } of entries) {
-    const place =
-      before && after.ignored.at(-1)?.number !== event.number && placeBefore(event, after);
+  for (const { event, before, after } of entries.filter(counts)) {
+    const place = before && placeBefore(event, after);
     // A step that was taken several times is offered from its first.
     if (place && !points.has(place)) points.set(place, before.number);
   }

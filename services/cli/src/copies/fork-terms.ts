@@ -1,8 +1,8 @@
-import { oneLine, Refusal, Role, type Blobs, type Involvement } from '@replab/contracts';
+import { oneLine, Refusal, Role, type Involvement } from '@replab/contracts';
 import { secretsOf, type Lab } from '@replab/host';
 import { agentFor, type Replication } from '@replab/replication';
 import { readAgent } from '../input/agent.ts';
-import { byRole, programsIn, type Cast } from '../input/cast.ts';
+import { byRole, programsIn, recast, type Cast } from '../input/cast.ts';
 import { refuseOwnFiles } from '../input/own-files.ts';
 import { budgetsFrom, type BudgetOptions } from '../options.ts';
 
@@ -28,7 +28,10 @@ export async function forkTerms(
   known.refuseIn('The command', [...(changes.agent ?? []), ...(changes.model ?? [])].join('\n'));
   const { all, roles } = byRole(changes.agent ?? []);
   await refuseOwnFiles(await lab.home.privateFolder(), programsIn({ agent: all ?? '', roles }));
-  const cast = await recast(known.guard(lab.bus.blobs), past, changes.agent ?? []);
+  const blobs = known.guard(lab.bus.blobs);
+  // `AGENT` takes every role, and `ROLE=AGENT` leaves the others as they were.
+  const base = all === undefined ? past : { agent: await readAgent(blobs, all) };
+  const cast = await recast(blobs, base, roles);
   return {
     ...cast,
     models: modelsFor(past, cast, changes.model ?? []),
@@ -36,19 +39,6 @@ export async function forkTerms(
     budgets: budgetsFrom(changes, past.budgets),
     secrets,
   };
-}
-
-/** `AGENT` takes every role, and `ROLE=AGENT` leaves the others as they were. */
-async function recast(blobs: Blobs, past: Cast, typed: readonly string[]): Promise<Cast> {
-  const { all, roles: named } = byRole(typed);
-  const base = all === undefined ? past : { agent: await readAgent(blobs, all) };
-  const roles: Cast['roles'] = {};
-  for (const role of Role.options) {
-    const choice = named[role];
-    const agent = choice === undefined ? agentFor(base, role) : await readAgent(blobs, choice);
-    if (JSON.stringify(agent) !== JSON.stringify(base.agent)) roles[role] = agent;
-  }
-  return { agent: base.agent, ...(Object.keys(roles).length > 0 && { roles }) };
 }
 
 /** A name is meant for one vendor's agent: it neither follows a role to another, nor reaches one unasked. */

@@ -1,6 +1,7 @@
 import { oneLine, plural } from '@replab/contracts';
 import { secretsOf, type Lab } from '@replab/host';
 import { clusterJobs, type Replication } from '@replab/replication';
+import { lacksSecret } from '../input/secret-names.ts';
 
 /** What a human should know of the things that a copy did not take along, given the states on either side. */
 export async function leftBehind(lab: Lab, before: Replication, after: Replication) {
@@ -20,10 +21,5 @@ export async function leftBehind(lab: Lab, before: Replication, after: Replicati
       `${after.name} goes on without ${oneLine(withheld.join(', '), 400)}, which it had in another lab. A fork of it with --secret can grant that.`,
     );
   }
-  for (const missing of (await secretsOf(lab, after)).missing) {
-    notes.push(
-      `${missing} is not set here, or is too short to be a secret. The lab needs it to run.`,
-    );
-  }
-  return notes;
+  return [...notes, ...(await secretsOf(lab, after)).missing.map(lacksSecret)];
 }

@@ -1,5 +1,5 @@
 import { clusterName, type SlurmSettings } from '@replab/contracts';
-import { Home } from '@replab/host';
+import type { Lab } from '@replab/host';
 import { examineCluster, examineImage, type Survey } from '@replab/slurm-watcher';
 import { check, lacking, ok, type Check, type Finding } from './check.ts';
 
@@ -7,12 +7,12 @@ const IN_SETTINGS = 'under [slurm] in replab.toml';
 
 /** Whether jobs could be submitted. None is. */
 export async function checkCluster(
+  lab: Pick<Lab, 'home' | 'env' | 'settings'>,
   settings: SlurmSettings,
-  env: NodeJS.ProcessEnv,
 ): Promise<Check[]> {
   let found: Survey;
   try {
-    found = await examineCluster(settings, env);
+    found = await examineCluster(settings, lab.env);
   } catch (error) {
     return [{ name: 'login', ...lacking(error) }];
   }
@@ -29,18 +29,16 @@ export async function checkCluster(
     { name: 'workdir', ...folder('workdir', found.workdir, found) },
     ...(found.scratch ? [{ name: 'scratch', ...folder('scratch', found.scratch, found) }] : []),
     ...(image
-      ? [await check('image', () => imageFinding({ ...settings, image }, found, env))]
+      ? [await check('image', () => imageFinding(lab, { ...settings, image }, found))]
       : []),
   ];
 }
 
 async function imageFinding(
+  lab: Pick<Lab, 'home' | 'env' | 'settings'>,
   settings: SlurmSettings & { readonly image: string },
   { workdir }: Survey,
-  env: NodeJS.ProcessEnv,
 ): Promise<Finding> {
-  const home = new Home(env);
-  const lab = { home, env, settings: await home.settings() };
   const seen = await examineImage(lab, settings, workdir);
   const found = seen.isThere
     ? `on the cluster, at ${seen.path}`

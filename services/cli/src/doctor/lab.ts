@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { formatBytes, isRefusal, parseSettings } from '@replab/contracts';
 import { connectBus } from '@replab/eventlog';
 import type { Context } from '../context.ts';
-import { findProgram } from '../embedded/programs.ts';
+import { findProgram, howToInstall } from '../programs.ts';
 import { install } from '../system-packages.ts';
 import { check, ok, type Check, type Finding } from './check.ts';
 
@@ -15,9 +15,8 @@ const AMPLE_DISK_BYTES = 10 * 1024 ** 3;
 const VERSION_TIMEOUT_MS = 10_000;
 
 /** What the lab itself stands on. */
-export function checkLab({ home, env }: Context): Promise<Check[]> {
+export function checkLab({ home, env, remote }: Context): Promise<Check[]> {
   const settings = join(home.root, 'replab.toml');
-  const url = env['REPLAB_NATS_URL']?.trim();
   return Promise.all([
     check('Node', () => ok(process.versions.node)),
     check('settings', async () => {
@@ -29,19 +28,17 @@ export function checkLab({ home, env }: Context): Promise<Check[]> {
       const { scratch } = await home.sandboxOptions(parseSettings(), env);
       return disk(home.root, scratch);
     }),
-    check('git', () => program(env, 'git', 'git')),
+    check('git', () => program(env, 'git')),
     check('git-lfs', async () => {
-      const finding = await program(env, 'git-lfs', 'git-lfs');
+      const finding = await program(env, 'git-lfs');
       const found = "not installed, so a project's folder shows large files as pointers";
       return finding.status === 'ok' ? finding : { ...finding, status: 'warning', found };
     }),
-    ...(url
-      ? [check('NATS', () => remoteServer(url, env['REPLAB_NATS_CA']))]
+    ...(remote
+      ? [check('NATS', () => remoteServer(remote))]
       : [
           check('nats-server', () => embeddedServer(env)),
-          ...['flock', 'setpriv'].map((name) =>
-            check(name, () => program(env, name, 'util-linux')),
-          ),
+          ...['flock', 'setpriv'].map((name) => check(name, () => program(env, name))),
         ]),
   ]);
 }
@@ -53,7 +50,7 @@ async function disk(root: string, folder: string): Promise<Finding> {
   return bavail * bsize < AMPLE_DISK_BYTES ? { status: 'warning', found, fix } : ok(found);
 }
 
-async function program(env: NodeJS.ProcessEnv, name: string, debian: string): Promise<Finding> {
+async function program(env: NodeJS.ProcessEnv, name: string): Promise<Finding> {
   try {
     const path = findProgram(name, env);
     const options = { env: { PATH: env['PATH'] }, timeout: VERSION_TIMEOUT_MS };
@@ -63,12 +60,12 @@ async function program(env: NodeJS.ProcessEnv, name: string, debian: string): Pr
     const found = isRefusal(error, 'machine-lacks')
       ? 'not installed'
       : 'installed, but it does not run';
-    return { status: 'failed', found, fix: install(debian) };
+    return { status: 'failed', found, fix: howToInstall(name) };
   }
 }
 
 async function embeddedServer(env: NodeJS.ProcessEnv): Promise<Finding> {
-  const finding = await program(env, 'nats-server', 'nats-server');
+  const finding = await program(env, 'nats-server');
   const minor = /^2\.(\d)\./.exec(finding.found)?.[1];
   if (minor === undefined) return finding;
   const fix =
@@ -82,7 +79,7 @@ async function embeddedServer(env: NodeJS.ProcessEnv): Promise<Finding> {
     : { status: 'failed', found: `${finding.found}, which is too old`, fix };
 }
 
-async function remoteServer(url: string, ca: string | undefined): Promise<Finding> {
-  await (await connectBus({ url, ca, reconnect: false })).close();
+async function remoteServer(remote: NonNullable<Context['remote']>): Promise<Finding> {
+  await (await connectBus({ ...remote, reconnect: false })).close();
   return ok('the server of REPLAB_NATS_URL answers, with JetStream');
 }

@@ -12,11 +12,9 @@ export async function checkWork(
   settings: Settings,
   canOpen: boolean,
 ): Promise<Check[]> {
-  const { env, home } = context;
+  const { env, home, remote } = context;
   // A look must not make a lab.
-  const hasLab =
-    Boolean(env['REPLAB_NATS_URL']?.trim()) ||
-    existsSync(join(home.root, 'lab', 'server', 'store'));
+  const hasLab = remote !== undefined || existsSync(join(home.root, 'lab', 'server', 'store'));
   return Promise.all([
     check('database', () => database(env, settings)),
     ...(canOpen && hasLab ? [check('secrets', () => context.withBareLab(secrets))] : []),

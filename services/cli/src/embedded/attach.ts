@@ -9,8 +9,8 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { oneLine, Refusal } from '@replab/contracts';
 import type { Home } from '@replab/host';
+import { findProgram } from '../programs.ts';
 import { KEEPER_SOCKET, READY } from './keeper-protocol.ts';
-import { findProgram } from './programs.ts';
 
 const KEEPER = fileURLToPath(new URL('keeper.js', import.meta.url));
 /** A server that is recovering a large store after a crash can take this long. */

@@ -1,7 +1,7 @@
 import { isRefusal, oneLine, type Claim, type ReplicationEvent } from '@replab/contracts';
 import type { Head, History, SealedEvent } from '@replab/eventlog';
 import type { Replication } from '@replab/replication';
-import { Reader } from '@replab/replication-store';
+import { counts, Reader } from '@replab/replication-store';
 import { Difference } from './difference.ts';
 import type { Signatures } from './signatures.ts';
 
@@ -37,8 +37,7 @@ export async function fold(events: readonly SealedEvent[], { roles }: Signatures
       if (!isRefusal(error, 'damaged-log')) throw error;
       throw new Difference({ kind: 'event', event: number }, oneLine(error.message, 400));
     });
-    for (const { event, before, after } of entries) {
-      if (after.ignored.at(-1)?.number === number) continue;
+    for (const { event, before } of entries.filter(counts)) {
       counted.push(event);
       if (event.type !== 'verification.finished' || !before) continue;
       judgements.push({

@@ -4,6 +4,7 @@ import {
   describeIssues,
   formatBytes,
   oneLine,
+  parseJson,
   Refusal,
   type Blobs,
   type Digest,
@@ -86,12 +87,8 @@ export async function withExport<Value>(
 function parseManifest(bytes: Uint8Array, file: string): Manifest {
   const invalid = (flaw: string) =>
     new Difference({ kind: 'manifest' }, `${PLACES.manifest} is not valid. ${oneLine(flaw)}`);
-  let value: unknown;
-  try {
-    value = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    throw invalid('It is not JSON.');
-  }
+  const value = parseJson(new TextDecoder().decode(bytes));
+  if (value === undefined) throw invalid('It is not JSON.');
   const version = Versioned.safeParse(value).data?.version ?? 0;
   if (version > FORMAT_VERSION) {
     throw new Refusal(

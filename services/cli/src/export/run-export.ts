@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { errorCode, formatBytes, oneLine, plural, Refusal } from '@replab/contracts';
+import { formatBytes, oneLine, plural, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { statusOf } from '@replab/replication';
 import type { Choices } from '@replab/replication-store/contents';
@@ -7,6 +7,7 @@ import { digestOf } from '@replab/workspace';
 import { chooseName } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import type { Output } from '../terminal.ts';
+import { isOutOfRoom } from '../upkeep/blame-disk.ts';
 import { absenceLines, absencesOf } from './absences.ts';
 import { destination, refuseToReplace } from './destination.ts';
 import type { Quotation } from './quotations.ts';
@@ -88,7 +89,7 @@ async function write(context: Context, lab: Lab, file: string, { name, choices }
   try {
     return await writeExport(stored, file, { choices, env: context.env });
   } catch (cause) {
-    if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(cause) ?? '')) throw cause;
+    if (!isOutOfRoom(cause)) throw cause;
     const message = `There is no room for ${oneLine(file)}.`;
     throw new Refusal('machine-lacks', message, 'Give -o a place on another disk.', { cause });
   } finally {

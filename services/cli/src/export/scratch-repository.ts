@@ -12,8 +12,8 @@ import {
 } from '@replab/contracts';
 import { fastImportStream, LOG_REF, Repository } from '@replab/git-archivist';
 import type { DatedCommit } from '@replab/replication';
-import { findProgram } from '../embedded/programs.ts';
-import { withTemporaryFolder } from './temporary-folder.ts';
+import { findProgram } from '../programs.ts';
+import { withTemporaryFolder } from '../temporary-folder.ts';
 
 export const MAIN = 'refs/heads/main';
 const MAX_OUTPUT_BYTES = 256 * 1024 ** 2;

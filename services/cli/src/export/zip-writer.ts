@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { writeAtomically } from '@replab/workspace';
 import { ZipFile } from 'yazl';
-import { withTemporaryFolder } from './temporary-folder.ts';
+import { withTemporaryFolder } from '../temporary-folder.ts';
 
 export interface ZipItem {
   readonly name: string;

@@ -1,13 +1,7 @@
-import {
-  nearest,
-  oneLine,
-  Refusal,
-  Role,
-  type Agent,
-  type Blobs,
-  type Settings,
-} from '@replab/contracts';
+import { Role, type Agent, type Blobs, type Settings } from '@replab/contracts';
+import { agentFor } from '@replab/replication';
 import { readAgent } from './agent.ts';
+import { roleFrom } from './role.ts';
 
 /** What `--agent` and the settings ask for, as typed. */
 export interface Casting {
@@ -47,29 +41,17 @@ export function programsIn({ agent, roles }: Casting): string[] {
   return [agent, ...Object.values(roles)].map((typed) => typed.replace(/^\s*command:\s*/i, ''));
 }
 
-export async function readCast(blobs: Blobs, casting: Casting): Promise<Cast> {
-  const agent = await readAgent(blobs, casting.agent);
-  const roles: Cast['roles'] = {};
-  for (const role of Role.options) {
-    const typed = casting.roles[role];
-    const other = typed === undefined ? agent : await readAgent(blobs, typed);
-    if (JSON.stringify(other) !== JSON.stringify(agent)) roles[role] = other;
-  }
-  return Object.keys(roles).length > 0 ? { agent, roles } : { agent };
+export async function readCast(blobs: Blobs, { agent, roles }: Casting): Promise<Cast> {
+  return recast(blobs, { agent: await readAgent(blobs, agent) }, roles);
 }
 
-/** A role as people name it. */
-export function roleFrom(typed: string): Role {
-  const word = typed
-    .trim()
-    .toLowerCase()
-    .replace(/^(research[-_ ])?assistant$/, 'ra');
-  const role = Role.safeParse(word).data;
-  if (role) return role;
-  const meant = nearest(word, Role.options);
-  throw new Refusal(
-    'bad-usage',
-    `"${oneLine(typed, 80)}" is not a role${meant ? ` (did you mean "${meant}"?)` : ''}.`,
-    `The roles are ${Role.options.join(', ')}.`,
-  );
+/** Gives the named roles other agents, and leaves the rest as they were. */
+export async function recast(blobs: Blobs, base: Cast, named: Casting['roles']): Promise<Cast> {
+  const roles: Cast['roles'] = {};
+  for (const role of Role.options) {
+    const typed = named[role];
+    const agent = typed === undefined ? agentFor(base, role) : await readAgent(blobs, typed);
+    if (JSON.stringify(agent) !== JSON.stringify(base.agent)) roles[role] = agent;
+  }
+  return { agent: base.agent, ...(Object.keys(roles).length > 0 && { roles }) };
 }

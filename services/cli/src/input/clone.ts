@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { explain, oneLine, Refusal } from '@replab/contracts';
-import { checkTreeSize } from '@replab/workspace';
 import { conceal, PROTOCOLS, type Remote } from './git-url.ts';
 import { gitIn, recordsOf, type Git } from './git.ts';
+import { checkTotal } from './store-files.ts';
 
 /** Outranks the repository's own attributes, so that each file has the commit's very bytes. */
 const EXACT_BYTES = '* -text -filter -ident -working-tree-encoding\n';
@@ -26,10 +26,7 @@ export async function clone(remote: Remote, folder: string): Promise<Clone> {
       const [, type, size, path = ''] = /^\d+ (\w+) \w+ +(\S+)\t(.*)$/s.exec(record) ?? [];
       return { type, size: Number(size) || 0, path };
     });
-    checkTreeSize(
-      entries.length,
-      entries.reduce((bytes, { size }) => bytes + size, 0),
-    );
+    checkTotal(entries);
     await git('checkout', '--progress', '--detach', revision);
     const submodules = entries.filter(({ type }) => type === 'commit').map(({ path }) => path);
     return { revision, submodules };

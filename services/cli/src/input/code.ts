@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { oneLine, Refusal, type Blobs, type Tree } from '@replab/contracts';
 import { removeFolder } from '@replab/workspace';
+import { firstFew } from '../views/words.ts';
 import { clone } from './clone.ts';
 import { parseGitUrl, type Remote } from './git-url.ts';
 import { locate, type GivenPath } from './given-path.ts';
@@ -110,7 +111,8 @@ async function lfsPointers(blobs: Blobs, tree: Tree): Promise<string[]> {
 }
 
 function some(paths: readonly string[]): string {
-  const named = paths.slice(0, MAX_PATHS_NAMED).map((path) => oneLine(path, 80));
-  const rest = paths.length - named.length;
-  return named.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+  return firstFew(
+    paths.map((path) => oneLine(path, 80)),
+    MAX_PATHS_NAMED,
+  );
 }

@@ -1,10 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { oneLine, Refusal, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
-import { checkTreeSize, MAX_FILE_BYTES } from '@replab/workspace';
+import { MAX_FILE_BYTES } from '@replab/workspace';
 import { checkFileSize, locate, type GivenPath } from './given-path.ts';
 import {
   checkPlace,
+  checkTotal,
   holdsNothing,
   notesOnDropped,
   placeUnder,
@@ -34,10 +35,7 @@ export async function readData(blobs: Blobs, paths: readonly string[]): Promise<
     const part = await (source.stats.isFile() ? fromFile : fromFolder)(blobs, source);
     for (const [path, entry] of part.tree) tree.set(path, entry);
     notes.push(...part.notes);
-    checkTreeSize(
-      tree.size,
-      [...tree.values()].reduce((bytes, { size }) => bytes + size, 0),
-    );
+    checkTotal(tree.values());
   }
   return { tree, notes };
 }

@@ -31,3 +31,7 @@ export function readSecretNames(typed: readonly string[], env: NodeJS.ProcessEnv
   if (names.length <= MAX_SECRETS) return names;
   throw new Refusal('too-large', `A replication may have ${MAX_SECRETS} secrets.`, 'Give fewer.');
 }
+
+export function lacksSecret(name: string): string {
+  return `${name} is not set here, or is too short to be a secret. The lab needs it to run.`;
+}

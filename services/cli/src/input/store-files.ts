@@ -9,7 +9,7 @@ import {
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
-import { capture, type Capture } from '@replab/workspace';
+import { capture, checkTreeSize, type Capture } from '@replab/workspace';
 import type { GivenPath } from './given-path.ts';
 
 export function isExecutable(file: GivenPath): boolean {
@@ -62,4 +62,13 @@ export function notesOnDropped(folder: string, dropped: readonly PathProblem[]):
 export function holdsNothing(subject: string, notes: readonly string[], remedy: string): Refusal {
   const why = notes[0] === undefined ? '.' : ` that can be kept. ${notes[0]}`;
   return new Refusal('bad-input', `${subject} holds no files${why}`, remedy);
+}
+
+/** Refuses files that are too many, or too large together, for a project. */
+export function checkTotal(files: Iterable<{ readonly size: number }>): void {
+  const sizes = Array.from(files, ({ size }) => size);
+  checkTreeSize(
+    sizes.length,
+    sizes.reduce((sum, size) => sum + size, 0),
+  );
 }

@@ -1,6 +1,7 @@
 import { MAX_LESSONS_LENGTH, oneLine, Role } from '@replab/contracts';
 import type { Lesson } from '@replab/replication';
 import type { Output } from '../terminal.ts';
+import { firstFew } from '../views/words.ts';
 
 const HEADINGS: Record<Lesson['status'], string> = {
   proposed: 'Waiting for you',
@@ -28,9 +29,7 @@ export function lessonJson({ id, status, role, text, replications, decided }: Le
 }
 
 export function lessonLines(out: Output, { id, role, text, replications }: Lesson): string[] {
-  const more = replications.length - SOURCES_SHOWN;
-  const from =
-    replications.slice(0, SOURCES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const from = firstFew(replications, SOURCES_SHOWN);
   return [
     `  ${out.style('cyan', id)}  ${out.style('dim', `for the ${ROLE_NAMES[role]}, from ${oneLine(from, 300)}`)}`,
     out.hang('    ', oneLine(text, Infinity)),

@@ -2,9 +2,10 @@ import { lstat, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode, explain, isRefusal, oneLine, Refusal } from '@replab/contracts';
 import { INSTANCE, sighting, type Lab } from '@replab/host';
-import { withTemporaryFolder } from '../export/temporary-folder.ts';
+import { withTemporaryFolder } from '../temporary-folder.ts';
 import type { Output } from '../terminal.ts';
 import { BackupReader, encodeBackup, type Summary } from './backup-format.ts';
+import { isOutOfRoom } from './blame-disk.ts';
 import { placesIn } from './places.ts';
 import { stepsOf } from './progress.ts';
 
@@ -102,7 +103,7 @@ async function sync(path: string): Promise<void> {
 
 function explained(cause: unknown, file: string): unknown {
   const code = errorCode(cause) ?? '';
-  if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code)) {
+  if (isOutOfRoom(cause)) {
     const message = `There is no room for the backup in ${oneLine(dirname(file))}. Nothing there was changed.`;
     return new Refusal('machine-lacks', message, 'Free some, or give another place.', { cause });
   }

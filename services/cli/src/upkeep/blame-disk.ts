@@ -12,3 +12,8 @@ export async function blameDisk(error: unknown, home: Home, isEmbedded: boolean)
   const full = mayBeHere ? await fullDisk(join(home.root, 'lab')) : undefined;
   return full ?? silentServer(error) ?? error;
 }
+
+/** Whether a file could not be written for its size. */
+export function isOutOfRoom(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '');
+}

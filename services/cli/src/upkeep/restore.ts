@@ -1,7 +1,7 @@
 import { constants, open, type FileHandle } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { explain, oneLine, plural, Refusal } from '@replab/contracts';
-import type { Item } from '@replab/eventlog';
+import { grantsFor, type Item } from '@replab/eventlog';
 import type { Lab } from '@replab/host';
 import type { Output } from '../terminal.ts';
 import { closeLab, refuseCompany } from './alone.ts';
@@ -11,6 +11,18 @@ import { stepsOf } from './progress.ts';
 
 /** Writes that are under way at once. */
 const BATCH = { items: 128, bytes: 4 * 1024 * 1024 };
+
+/** Another role could close the lab, and then not fill it. The users of other servers are not known here. */
+export function refuseAllButAdmin(url: string): void {
+  const roles = grantsFor({ subscribers: [], webhooks: [] });
+  const { role = 'admin' } = roles.find(({ user }) => url.includes(`//${user}:`)) ?? {};
+  if (role === 'admin') return;
+  throw new Refusal(
+    'denied',
+    `Only an admin can restore this lab, and REPLAB_NATS_URL is that of the role ${role}.`,
+    'Load the variables of admin.env, and restore again.',
+  );
+}
 
 /** Puts a backup's blobs and events into a lab that is empty, or holds the start of the same log. */
 export async function restoreLog(lab: Lab, typed: string, err: Output) {

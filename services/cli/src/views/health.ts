@@ -15,25 +15,15 @@ export function healthJson(
   { slurm, webhooks }: Settings,
 ) {
   const reported = leases
-    .flatMap(({ instance, health }) =>
-      (health?.services ?? []).flatMap(
-        ({ only = null, work = null, followers = [], ...service }) => {
-          if (!health) return [];
-          const { host, started, labels, draining } = health;
-          return {
-            ...service,
-            only,
-            work,
-            followers,
-            host,
-            pid: pidOf(instance),
-            started,
-            labels,
-            draining,
-          };
-        },
-      ),
-    )
+    .flatMap(({ instance, health }) => {
+      if (!health) return [];
+      const { host, started, labels, draining } = health;
+      const ofProcess = { host, pid: pidOf(instance), started, labels, draining };
+      return health.services.map(({ only = null, work = null, followers = [], ...service }) => ({
+        ...{ ...service, only, work, followers },
+        ...ofProcess,
+      }));
+    })
     .sort(
       (a, b) => a.service.localeCompare(b.service) || a.host.localeCompare(b.host) || a.pid - b.pid,
     );

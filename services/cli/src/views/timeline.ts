@@ -13,6 +13,11 @@ export function localTime(time: string): string {
   return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
 
+/** "2026-03-01 14:05". */
+export function minuteOf(time: string): string {
+  return localTime(time).slice(0, 16);
+}
+
 /** An event in words, after `prefix`, with anything that it dropped or could not render. */
 export function eventLines(out: Output, entry: Entry, prefix: string): string[] {
   const { event, before, after } = entry;

@@ -99,10 +99,8 @@ async function subjectOf(
 async function inherited(lab: Lab, name: string): Promise<Choices> {
   const withhold = [];
   const seen = new Set([name]);
-  for (
-    let { origin } = await lab.store.load(name);
-    origin?.kind === 'fork' && !seen.has(origin.name);
-  ) {
+  let { origin } = await lab.store.load(name);
+  while (origin?.kind === 'fork' && !seen.has(origin.name)) {
     seen.add(origin.name);
     for (const path of (await lab.listings.load(origin.name)).chosen?.withhold ?? []) {
       const isThere = await withheldFiles(lab, name, { publish: [], withhold: [path] }).catch(

@@ -1,7 +1,8 @@
-import { extname, relative } from 'node:path';
+import { extname } from 'node:path';
 import { oneLine, plural, Refusal, type Tree } from '@replab/contracts';
 import { MAX_OUTPUT_BYTES, predictionInterval } from '@replab/evidence';
 import { readUntrusted } from '@replab/workspace';
+import { holds } from '../../input/own-files.ts';
 import { canBeGraded, findAnswer, type Answer } from './answers.ts';
 import { findGiveaway, MAX_SEARCHED_BYTES } from './giveaways.ts';
 import type { Question } from './questions.ts';
@@ -28,7 +29,7 @@ export function languageOf(files: Tree): string {
 }
 
 export function refuseIfInside(capsule: string, path: string | undefined, why: string): void {
-  if (path === undefined || /^\.\.(\/|$)/.test(relative(capsule, path))) return;
+  if (path === undefined || !holds(capsule, path)) return;
   throw new Refusal(
     'bad-input',
     `${oneLine(path)} ${why}, and lies in the capsule, which the agent is given.`,

@@ -1,9 +1,10 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { oneLine, parseSettings, plural, Refusal } from '@replab/contracts';
+import { oneLine, parseSettings, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { isImagePath } from '@replab/sandbox';
 import { openCapsule } from '@replab/session-runner/capsules';
+import { firstFew } from '../../views/words.ts';
 import { refuseIfInside } from './checks.ts';
 import { questionsOf, type LeftOut } from './claim-questions.ts';
 import type { Question, Wording } from './questions.ts';
@@ -72,11 +73,9 @@ export async function draftFromReplication(
   // A Dockerfile cannot start from Apptainer's file, so the default name stands for that.
   const { image } = lab.settings.sandbox;
   const { prompt, humanData, withheld } = await writeCapsule(lab.bus.blobs, state, {
-    ...{
-      folder: join(staging, id),
-      asked: claims.asked,
-      image: isImagePath(image) ? parseSettings(new Uint8Array()).sandbox.image : image,
-    },
+    folder: join(staging, id),
+    asked: claims.asked,
+    image: isImagePath(image) ? parseSettings().sandbox.image : image,
   });
   const notes = [
     withheld.length > 0 && `Left out or emptied, since they may show results: ${listed(withheld)}.`,
@@ -94,7 +93,9 @@ export async function draftFromReplication(
 }
 
 function listed(names: readonly string[]): string {
-  const more = names.length - PATHS_SHOWN;
-  const shown = names.slice(0, PATHS_SHOWN).map((name) => oneLine(name, 80));
-  return shown.join(', ') + (more > 0 ? ` and ${plural(more, 'other')}` : '');
+  return firstFew(
+    names.map((name) => oneLine(name, 80)),
+    PATHS_SHOWN,
+    'other',
+  );
 }

@@ -4,6 +4,7 @@ import { oneLine, plural } from '@replab/contracts';
 import { predictionInterval } from '@replab/evidence';
 import type { Context } from '../../context.ts';
 import type { JsonOption } from '../../options.ts';
+import { shellWord } from '../../views/words.ts';
 import type { Answered } from './checks.ts';
 import type { Made } from './make-task.ts';
 
@@ -58,6 +59,5 @@ function answersWords({ answers }: Answered): string {
 /** As it would be typed here. */
 function shown(path: string): string {
   const near = relative('.', path) || '.';
-  const short = oneLine(near.startsWith('../') ? path : near, 4096);
-  return /^[\p{L}\d_./-]+$/u.test(short) ? short : `'${short.replaceAll("'", "'\\''")}'`;
+  return shellWord(oneLine(near.startsWith('../') ? path : near, 4096));
 }

@@ -5,6 +5,7 @@ import { scriptHead } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { SCRIPT_HEAD_BYTES, scriptCommand } from '@replab/sandbox';
 import { checkout } from '@replab/workspace';
+import { shellWord } from '../../views/words.ts';
 import { resultOf } from './claim-questions.ts';
 import { chooseFiles } from './project-files.ts';
 
@@ -60,8 +61,6 @@ async function commandFor(blobs: Blobs, files: Tree, script: string): Promise<st
 }
 
 function runScript(commands: readonly string[][]): string {
-  const quote = (word: string) =>
-    /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   return `#!/usr/bin/env bash
 set -eu
 
@@ -70,7 +69,7 @@ cd "$(dirname "$0")/.."
 [ -e ${LAYOUT.reproduce} ] || cd /workspace
 export REPLAB_SEED="\${REPLAB_SEED:-1}" REPLAB_SCRATCH="\${REPLAB_SCRATCH:-$(mktemp -d)}"
 
-${commands.map((words) => words.map(quote).join(' ')).join('\n')}
+${commands.map((words) => words.map(shellWord).join(' ')).join('\n')}
 `;
 }
 

@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import type { Context } from '../context.ts';
-import { jsonOption, wholeNumber } from '../options.ts';
-import type { CompareOptions } from './compare.ts';
-import type { GradeOptions } from './grade.ts';
-import type { LogsOptions } from './logs.ts';
+import type { CompareOptions } from '../bench/compare.ts';
+import type { GradeOptions } from '../bench/grade.ts';
+import type { LogsOptions } from '../bench/logs.ts';
 import {
   addFilterOptions,
   addFormatOptions,
   addReportOptions,
   type FormatOptions,
   tableFile,
-} from './options.ts';
+} from '../bench/options.ts';
+import type { Context } from '../context.ts';
+import { jsonOption, wholeNumber } from '../options.ts';
 
-export function grade(bench: Command, context: Context): void {
+export function benchGrade(bench: Command, context: Context): void {
   const command = bench
     .command('grade')
     .description('grade a folder of reports, or a stored run again')
@@ -23,11 +23,11 @@ export function grade(bench: Command, context: Context): void {
     .option('--summary-csv <file>', 'write the rates as CSV', tableFile)
     .option('--all', 'show the right answers too')
     .action(async (typed: string, options: GradeOptions) => {
-      await (await import('./grade.ts')).gradeGiven(context, typed, options);
+      await (await import('../bench/grade.ts')).gradeGiven(context, typed, options);
     });
 }
 
-export function compare(bench: Command, context: Context): void {
+export function benchCompare(bench: Command, context: Context): void {
   const command = bench
     .command('compare')
     .description('set runs side by side, and show which tasks stopped reproducing')
@@ -37,18 +37,18 @@ export function compare(bench: Command, context: Context): void {
   addReportOptions(addFilterOptions(command))
     .option('--summary-csv <file>', "write each run's figures as CSV", tableFile)
     .action(async (names: string[], options: CompareOptions) => {
-      await (await import('./compare.ts')).compareRuns(context, names, options);
+      await (await import('../bench/compare.ts')).compareRuns(context, names, options);
     });
 }
 
-export function list(bench: Command, context: Context): void {
+export function benchList(bench: Command, context: Context): void {
   const command = bench.command('list').description('list the runs, and how far each has got');
   addFormatOptions(command).action(async (options: FormatOptions) => {
-    await (await import('./list.ts')).listRuns(context, options);
+    await (await import('../bench/list.ts')).listRuns(context, options);
   });
 }
 
-export function logs(bench: Command, context: Context): void {
+export function benchLogs(bench: Command, context: Context): void {
   bench
     .command('logs')
     .description("print the transcripts of a run's attempts; with --json, a line each")
@@ -58,6 +58,6 @@ export function logs(bench: Command, context: Context): void {
     .option('--full', "do not cut tools' output")
     .addOption(jsonOption())
     .action(async (name: string, options: LogsOptions) => {
-      await (await import('./logs.ts')).printAttempts(context, name, options);
+      await (await import('../bench/logs.ts')).printAttempts(context, name, options);
     });
 }
