@@ -1,5 +1,6 @@
-import { groupBy, scoresOf } from './figures.ts';
+import { scoresOf } from './figures.ts';
 import type { GradedTask } from './grade.ts';
+import { groupBy } from './lists.ts';
 
 export interface Entrant {
   readonly name: string;
@@ -30,8 +31,6 @@ export interface Change {
   readonly evidence: string | null;
   readonly capsule_changed: boolean;
 }
-
-export type TaskComparison = ReturnType<typeof compareTasks>;
 
 const isJudged = ({ state, cause }: GradedTask) => state === 'graded' && cause !== 'lab';
 const reproduces = ({ passed }: Outcome) => passed > 0;

@@ -1,6 +1,7 @@
 import { quantile, wilson, type Rate } from '@replab/evidence';
 import { CAUSES } from './cause.ts';
 import type { GradedTask } from './grade.ts';
+import { groupBy, sum } from './lists.ts';
 import type { GradedQuestion } from './question.ts';
 
 export type Figures = ReturnType<typeof figuresOf>;
@@ -91,24 +92,4 @@ function timeOf(attempts: readonly GradedTask[]) {
   const times = attempts.flatMap(({ seconds }) => seconds ?? []).sort((a, b) => a - b);
   const median = quantile(times, 0.5);
   return median === null ? null : { total: sum(times), median, longest: times.at(-1) ?? median };
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-/** In the order of their first members. An item whose key is null is in none. */
-export function groupBy<Item>(
-  items: readonly Item[],
-  keyOf: (item: Item) => string | null,
-): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key === null) continue;
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }

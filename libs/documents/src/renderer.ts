@@ -2,10 +2,10 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import { decodeText, explain, formatBytes, oneLine, tail } from '@replab/contracts';
+import { decodeText, explain, formatBytes, isRefusal, oneLine, tail } from '@replab/contracts';
 import type { RunResult, Sandbox } from '@replab/sandbox';
+import { readUntrusted } from '@replab/workspace';
 import { LIMITS } from './limits.ts';
-import { readPlainFile } from './read-plain-file.ts';
 import type { Failure, Pdf, Rendered, RenderRequest } from './rendered.ts';
 import { firstLatexError, warningsIn } from './tool-output.ts';
 
@@ -43,18 +43,18 @@ export class Renderer {
     if (extension !== '.md' && extension !== '.tex') {
       return faulty(`${document} is neither Markdown (.md) nor LaTeX (.tex).`);
     }
-    const source = await readPlainFile(request.folder, document, LIMITS.sourceBytes);
-    if (source === null) {
+    const source = await readUpTo(request.folder, document, LIMITS.sourceBytes);
+    if (source === undefined) {
       return faulty(`${document} is not a file in the project. Links are not followed.`);
     }
-    if (!source.whole) {
+    if (source === 'too-large') {
       const limit = formatBytes(LIMITS.sourceBytes);
       return faulty(`${document} is over ${limit}. Move long listings to files of their own.`);
     }
 
     const workFolder = join(request.scratch, String(index));
     await mkdir(workFolder);
-    await writeFile(join(workFolder, `source${extension}`), printable(decodeText(source.bytes)));
+    await writeFile(join(workFolder, `source${extension}`), printable(decodeText(source)));
 
     let output = '';
     const run = await this.sandbox.run({
@@ -95,8 +95,12 @@ async function collect(
   run: RunResult,
   output: string,
 ): Promise<Pdf | Failure> {
-  const read = async (name: string) =>
-    (await readPlainFile(workFolder, name, LIMITS.logBytes))?.bytes.toString() ?? '';
+  const read = async (name: string) => {
+    const bytes = await readUpTo(workFolder, name, LIMITS.fileBytes);
+    return bytes instanceof Uint8Array
+      ? new TextDecoder().decode(bytes.subarray(0, LIMITS.logBytes))
+      : '';
+  };
   const lastLine = output.trim().split('\n').at(-1) ?? '';
 
   if (run.ended === 'aborted') return stopped(document);
@@ -109,15 +113,22 @@ async function collect(
 
   const log = await read('document.log');
   const pdf =
-    run.exitCode === 0 ? await readPlainFile(workFolder, 'document.pdf', LIMITS.pdfBytes) : null;
-  if (pdf === null) {
+    run.exitCode === 0 ? await readUpTo(workFolder, 'document.pdf', LIMITS.pdfBytes) : undefined;
+  if (pdf === undefined) {
     const error = firstLatexError(log, document);
     if (error !== undefined) return { problem: error, cause: 'document' };
     return faulty(`${document} gave no PDF. ${lastLine}`);
   }
-  if (!pdf.whole) return tooLarge(document);
+  if (pdf === 'too-large') return tooLarge(document);
   const said = [await read('warnings.txt'), await read('document.blg'), log].join('\n');
-  return { pdf: pdf.bytes, warnings: warningsIn(said) };
+  return { pdf, warnings: warningsIn(said) };
+}
+
+function readUpTo(folder: string, path: string, maxBytes: number) {
+  return readUntrusted(folder, path, maxBytes).catch((error: unknown) => {
+    if (!isRefusal(error, 'too-large')) throw error;
+    return 'too-large' as const;
+  });
 }
 
 /** TeX stops at a control character, and a pasted log is full of them and of colour codes. */

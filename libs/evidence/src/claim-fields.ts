@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readPrinted } from './printed-number.ts';
 
 export const MAX_CLAIMS = 50;
-export const MAX_SEEDS = 30;
+const MAX_SEEDS = 30;
 const MAX_INPUTS = 20;
 const MAX_ORDERED = 20;
 const MAX_SETTINGS = 10;
@@ -30,6 +30,8 @@ const text = (what: string, maxLength = MAX_FIELD_LENGTH) =>
 
 const filled = (what: string, maxLength?: number) =>
   text(what, maxLength).min(1, { error: `is empty; give ${what}`, abort: true });
+
+const PRINTABLE = [/^\P{Cc}*$/u, { error: 'holds a control character; remove it' }] as const;
 
 /** Turns a function that words a value's fault, if it has one, into a check. */
 function unless<Value>(faultOf: (value: Value) => string | undefined) {
@@ -97,7 +99,7 @@ function settingsFault(set: Record<string, string>): string | undefined {
 const settingValue = z
   .union([z.string(), z.number(), z.boolean()], wanting('text or a number'))
   .transform(String)
-  .pipe(text('a value').regex(/^\P{Cc}*$/u, { error: 'holds a control character; remove it' }));
+  .pipe(text('a value').regex(...PRINTABLE));
 
 export const ControlFields = z.strictObject(
   {
@@ -114,8 +116,7 @@ export const ControlFields = z.strictObject(
   wanting('a table, like { set = { TRAIN_STEPS = 0 } } or { waive = "the reason" }'),
 );
 
-const keyPart = (what: string) =>
-  filled(what).regex(/^\P{Cc}*$/u, { error: 'holds a control character; remove it' });
+const keyPart = (what: string) => filled(what).regex(...PRINTABLE);
 
 const seeds = wanting(`a whole number from 1 to ${MAX_SEEDS}`);
 

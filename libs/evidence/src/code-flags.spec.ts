@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { findFixedSeed, findLiteral, isCode } from './code-flags.ts';
+import { findFixedSeed, findLiteral } from './code-flags.ts';
+import { isCode } from './code-lines.ts';
 
 const find = (claim, source, path = 'code/fit.py') => findLiteral(claim, new Map([[path, source]]));
 

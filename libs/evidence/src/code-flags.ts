@@ -1,4 +1,4 @@
-import type { Claim } from '@replab/contracts';
+import { clip, type Claim } from '@replab/contracts';
 import { codeLines, type CodeLine } from './code-lines.ts';
 import { Exact, readPrinted } from './printed-number.ts';
 import { acceptedRange, inOutputUnit } from './target.ts';
@@ -74,13 +74,7 @@ function find(files: Files, matches: (code: string) => boolean): CodeLine | unde
     const index = codeLines(path, source).findIndex(matches);
     if (index < 0) continue;
     const text = (source.split(/\r\n?|\n/)[index] ?? '').trim();
-    return {
-      path,
-      line: index + 1,
-      text: text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text,
-    };
+    return { path, line: index + 1, text: clip(text, MAX_SHOWN) };
   }
   return undefined;
 }
-
-export { isCode, type CodeLine } from './code-lines.ts';

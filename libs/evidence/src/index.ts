@@ -1,6 +1,7 @@
 export { readAuditClaims } from './audit-claims.ts';
-export { MAX_CLAIMS, MAX_SEEDS, SCRATCH } from './claim-fields.ts';
-export { findFixedSeed, findLiteral, isCode, type CodeLine } from './code-flags.ts';
+export { MAX_CLAIMS, SCRATCH } from './claim-fields.ts';
+export { findFixedSeed, findLiteral } from './code-flags.ts';
+export { isCode, type CodeLine } from './code-lines.ts';
 export { judge, luck } from './judge.ts';
 export { measure, notRun } from './measure.ts';
 export { lookUp, MAX_OUTPUT_BYTES } from './output.ts';
@@ -22,12 +23,13 @@ export {
   judgedClaims,
   type Judged,
 } from './report/claim-words.ts';
-export { approvalWords, claimEdits, type Deviations } from './report/deviations.ts';
+export { approvalWords, claimEdits, editCells, type Deviations } from './report/deviations.ts';
 export { placementOf, type Placement } from './report/placement.ts';
 export { plannedControl, plannedEvidence } from './report/plan-words.ts';
+export { verdictsJson, verdictsMarkdown } from './report/verdicts-documents.ts';
 export { verdictsLatex } from './report/verdicts-latex.ts';
+export type { Verdicts } from './report/verdicts.ts';
 export { overallResult } from './result.ts';
 export { predictionInterval } from './t-interval.ts';
 export { describeTarget, expectedValue, formatMeasured } from './target.ts';
-export { verdictsJson, verdictsMarkdown, type Verdicts } from './verdicts-documents.ts';
 export { weakResponse } from './weak-response.ts';

@@ -49,7 +49,7 @@ export function judge(claim: Claim, dossier: Dossier, all: readonly Witnessed[])
     luck(claim, dossier, runs) ?? doctoring(claim, dossier, runs, unaltered) ?? dossier.gap;
   if (doubt !== undefined) return overruled('inconclusive', doubt);
 
-  const { outcome, reason } = controlOf(claim, dossier, runs, find(dossier.controls));
+  const { outcome, reason } = judgeControls(claim, dossier, runs, find(dossier.controls));
   const control = { outcome, reason: oneLine(reason, MAX_REASON_LENGTH) };
   const verdict = VERDICT_BY_OUTCOME[outcome];
   if (verdict === 'replicated') return { ...found, control };
@@ -98,7 +98,7 @@ function doctoring(
     : undefined;
 }
 
-function controlOf(
+function judgeControls(
   claim: Claim,
   { excuse }: Dossier,
   runs: readonly Witnessed[],

@@ -2,7 +2,7 @@ import { decodeText, formatBytes, oneLine, type Claim } from '@replab/contracts'
 import JSON5 from 'json5';
 
 export const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
-const MAX_OUTPUT_LEVELS = 64;
+export const MAX_OUTPUT_LEVELS = 64;
 const MAX_KEYS_SHOWN = 8;
 
 /** Where a value is: a file, and a key or a label in it. */
@@ -14,20 +14,22 @@ export type Lookup = { readonly value: unknown } | { readonly fault: string };
 export function lookUp(claim: Place, bytes: Uint8Array | undefined): Lookup {
   const { output } = claim;
   if (!bytes) return { fault: `reproduce.sh did not write ${output}.` };
-  if (bytes.length > MAX_OUTPUT_BYTES) {
-    const limit = formatBytes(MAX_OUTPUT_BYTES);
-    return { fault: `${output} is over the limit of ${limit}; keep only the results in it.` };
-  }
+  if (bytes.length > MAX_OUTPUT_BYTES) return overTheLimit(claim);
   const text = decodeText(bytes);
   if (!text.trim()) return { fault: `${output} is empty; it must hold JSON.` };
   let document: unknown;
   try {
-    document = parseJson(text);
+    document = parseOutput(text);
   } catch (error) {
     const cause = error instanceof Error ? error.message.replace(/^JSON5: /, '') : '';
     return { fault: `${output} is not valid JSON (${oneLine(cause, 80)}).` };
   }
   return lookUpIn(document, claim);
+}
+
+export function overTheLimit({ output }: Place): Lookup {
+  const limit = formatBytes(MAX_OUTPUT_BYTES);
+  return { fault: `${output} is over the limit of ${limit}; keep only the results in it.` };
 }
 
 export function lookUpIn(document: unknown, { output, key }: Place): Lookup {
@@ -47,7 +49,7 @@ export function lookUpIn(document: unknown, { output, key }: Place): Lookup {
 }
 
 /** Python writes NaN and Infinity, which only JSON5 reads; the built-in parser is much faster. */
-export function parseJson(text: string): unknown {
+export function parseOutput(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -1,5 +1,12 @@
-import { decodeText, formatBytes, oneLine } from '@replab/contracts';
-import { lookUpIn, MAX_OUTPUT_BYTES, parseJson, type Lookup, type Place } from './output.ts';
+import { decodeText, oneLine } from '@replab/contracts';
+import {
+  lookUpIn,
+  MAX_OUTPUT_BYTES,
+  overTheLimit,
+  parseOutput,
+  type Lookup,
+  type Place,
+} from './output.ts';
 
 const MAX_JSON_LINES = 100;
 
@@ -16,10 +23,7 @@ const GAP = String.raw`(?:[ \t\u00A0"'*:=≈|,]|[-=]>| [-–—] | (?:is|was|of)
 export function lookUpPrinted(claim: Place, bytes: Uint8Array | undefined): Lookup {
   const { output, key } = claim;
   if (!bytes) return { fault: `No block named ${output} ran, and no such file was written.` };
-  if (bytes.length > MAX_OUTPUT_BYTES) {
-    const limit = formatBytes(MAX_OUTPUT_BYTES);
-    return { fault: `${output} is over the limit of ${limit}; keep only the results in it.` };
-  }
+  if (bytes.length > MAX_OUTPUT_BYTES) return overTheLimit(claim);
   const text = decodeText(bytes)
     .replace(/\p{Cc}\[[\d;]{0,20}m/gu, '')
     .trim();
@@ -46,7 +50,7 @@ export function lookUpPrinted(claim: Place, bytes: Uint8Array | undefined): Look
 function inJson(text: string, claim: Place): Lookup | undefined {
   if (!/^[{[]/.test(text) || !/[}\]]$/.test(text)) return undefined;
   try {
-    return lookUpIn(parseJson(text), claim);
+    return lookUpIn(parseOutput(text), claim);
   } catch {
     return undefined;
   }

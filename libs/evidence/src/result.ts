@@ -11,10 +11,8 @@ export function overallResult(
   const marked = claims.filter(({ headline }) => headline);
   const headlines = marked.length > 0 ? marked : claims;
 
-  if (!claims.some(isReplicated) && !claims.some(isRefuted)) return 'inconclusive';
+  if (!claims.some(isReplicated)) return claims.some(isRefuted) ? 'not-replicated' : 'inconclusive';
   if (claims.every(isReplicated)) return 'replicated';
   if (!headlines.some(isReplicated) && headlines.some(isRefuted)) return 'not-replicated';
-  // Only a lesser claim was refuted, but with none replicated there is no part that held.
-  if (!claims.some(isReplicated)) return 'not-replicated';
   return 'partially-replicated';
 }

@@ -1,6 +1,6 @@
 /** One table for each value of a claim whose `expected` is a table's row, or several rows. */
 export function cellsOf(table: unknown): unknown[] {
-  if (!isContainer(table) || !isContainer(table['expected'])) return [table];
+  if (!isTableOrList(table) || !isTableOrList(table['expected'])) return [table];
   const { expected, id, statement, key = '' } = table;
   const cells = Object.entries(expected);
   // The fields' own checks say what is wrong with these.
@@ -30,6 +30,6 @@ function placeIn(cells: readonly [string, unknown][], name: string): number {
   return cells.findIndex(([other]) => other === name) + 1;
 }
 
-function isContainer(value: unknown): value is Record<string, unknown> {
+function isTableOrList(value: unknown): value is Record<string, unknown> {
   return Array.isArray(value) || Object.prototype.toString.call(value) === '[object Object]';
 }

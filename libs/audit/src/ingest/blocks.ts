@@ -1,7 +1,7 @@
 import { type Block, oneLine } from '@replab/contracts';
-import { textAt } from './front-matter.ts';
 import { isUnsupported, languageOf } from './languages.ts';
 import { MAX_BLOCKS, tooMany } from './limits.ts';
+import { textAt } from './metadata.ts';
 import type { Notes } from './notes.ts';
 import { assignments, type Info, type Options, readHeader, truthOf } from './options.ts';
 import { commandsOf } from './transcripts.ts';

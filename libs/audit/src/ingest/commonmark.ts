@@ -1,7 +1,7 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { textAt } from './front-matter.ts';
 import { hideFromParser, isTooDeep, reveal } from './hidden-markup.ts';
 import { MAX_CONTAINER_DEPTH, MAX_CONTAINER_LINES, tooDeep, tooMany } from './limits.ts';
+import { textAt } from './metadata.ts';
 
 type Root = ReturnType<typeof fromMarkdown>;
 type Node = Root | Root['children'][number];

@@ -1,5 +1,5 @@
 import type { AuditedPaper } from '@replab/contracts';
-import { checkSize, MAX_MARKDOWN_BYTES, MAX_NOTEBOOK_BYTES } from './limits.ts';
+import { checkSize, MAX_MARKDOWN_BYTES, MAX_PAPER_BYTES } from './limits.ts';
 import { ingestMarkdown } from './markdown.ts';
 import { ingestNotebook } from './notebook.ts';
 import { paperText } from './paper-text.ts';
@@ -7,7 +7,7 @@ import { paperText } from './paper-text.ts';
 /** A paper's title, tags and the code that is meant to run. Throws `AuditFailure`. */
 export function ingestPaper(fileName: string, bytes: Uint8Array): AuditedPaper {
   const remedy = 'Clear its outputs, and keep images and data in files beside it.';
-  checkSize('The paper', bytes.length, MAX_NOTEBOOK_BYTES, remedy);
+  checkSize('The paper', bytes.length, MAX_PAPER_BYTES, remedy);
   const text = paperText(bytes);
   // A browser may save a notebook as .json or .ipynb.txt.
   const looksLikeNotebook = /^\s*\{\s*"/.test(text) && /"nbformat"\s*:/.test(text);

@@ -1,7 +1,7 @@
 import { AuditFailure, formatBytes, formatCount } from '@replab/contracts';
 
 /** A notebook holds its figures, so it may be far larger than its text. */
-export const MAX_NOTEBOOK_BYTES = 64 * 1024 ** 2;
+export const MAX_PAPER_BYTES = 64 * 1024 ** 2;
 export const MAX_MARKDOWN_BYTES = 4 * 1024 ** 2;
 export const MAX_CODE_BYTES = 4 * 1024 ** 2;
 export const MAX_FRONT_MATTER_BYTES = 64 * 1024;

@@ -2,7 +2,7 @@ import type { AuditedPaper } from '@replab/contracts';
 import { type Candidate, chooseBlocks } from './blocks.ts';
 import { LITERAL, withColonFences } from './colon-fences.ts';
 import { headingText, type Piece, piecesOf } from './commonmark.ts';
-import { kernelHint, readFrontMatter, tagsOf, textAt } from './front-matter.ts';
+import { readFrontMatter } from './front-matter.ts';
 import { checkContainerMarks } from './hidden-markup.ts';
 import { isUnsupported, languageOf } from './languages.ts';
 import {
@@ -14,6 +14,7 @@ import {
   tooMany,
   unreadable,
 } from './limits.ts';
+import { kernelHint, tagsOf, textAt } from './metadata.ts';
 import { Notes } from './notes.ts';
 import { readInfo } from './options.ts';
 

@@ -1,10 +1,11 @@
 import type { AuditedPaper } from '@replab/contracts';
 import { type Candidate, chooseBlocks } from './blocks.ts';
 import { piecesOf } from './commonmark.ts';
-import { kernelHint, readFrontMatter, tagsOf, textAt, valueAt } from './front-matter.ts';
+import { readFrontMatter } from './front-matter.ts';
 import { isTooDeep } from './hidden-markup.ts';
 import { checkSize, MAX_CELLS, MAX_CODE_BYTES, SPLIT, tooMany, unreadable } from './limits.ts';
 import { firstHeading } from './markdown.ts';
+import { kernelHint, tagsOf, textAt, valueAt } from './metadata.ts';
 import { parseNotebook, RESAVE, sourceLines } from './notebook-json.ts';
 import { Notes } from './notes.ts';
 import { unixLines } from './paper-text.ts';

@@ -32,6 +32,11 @@ export function pypiName(name: string): string {
     .toLowerCase();
 }
 
+/** The same for every spelling of one package's name. */
+export function packageId(table: PackageTable, name: string): string {
+  return table === 'packages' ? pypiName(name) : name;
+}
+
 export function extrasOf(name: string): string[] {
   return (
     /\[(.*)\]$/

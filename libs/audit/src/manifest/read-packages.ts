@@ -3,7 +3,7 @@ import { collect, entriesOf, tableAt } from './entries.ts';
 import {
   INTERPRETERS,
   MAX_PACKAGES,
-  pypiName,
+  packageId,
   readInterpreter,
   readName,
   readVersion,
@@ -104,6 +104,6 @@ export function readPackages(source: Source, table: PackageTable): Pins {
       }
       return [name, version];
     },
-    table === 'packages' ? pypiName : undefined,
+    (name) => packageId(table, name),
   );
 }

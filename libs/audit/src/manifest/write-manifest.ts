@@ -9,6 +9,7 @@ import {
 import {
   INTERPRETERS,
   MAX_PACKAGES,
+  packageId,
   pypiName,
   readInterpreter,
   readName,
@@ -76,22 +77,18 @@ function runtimeLines({ runtime }: Manifest, { installed }: Run): string[] {
   return pairs([...versions, ['cuda', runtime.cuda], ['network', runtime.network || undefined]]);
 }
 
-function identity(table: PackageTable, name: string): string {
-  return table === 'packages' ? pypiName(name) : name;
-}
-
 function installedIn(table: PackageTable, { installed }: Run): Map<string, string | undefined> {
   return new Map(
     installed
       .filter(({ from }) => from === REGISTRIES[table])
-      .map(({ name, version }) => [identity(table, name), readVersion(table, version)]),
+      .map(({ name, version }) => [packageId(table, name), readVersion(table, version)]),
   );
 }
 
 function directLines(table: PackageTable, manifest: Manifest, run: Run): string[] {
   const installed = installedIn(table, run);
   return Object.entries(manifest[table]).map(([name, declared]) => {
-    const version = installed.get(identity(table, name));
+    const version = installed.get(packageId(table, name));
     // An environment marker stays.
     return pair(name, version === undefined ? declared : declared.replace(/^[^;]*/, version));
   });

@@ -1,7 +1,7 @@
 import { createScanner } from 'jsonc-parser';
 import { MAX_CELLS } from './layout.ts';
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
 
 export interface JsonNode {
   readonly key: string;

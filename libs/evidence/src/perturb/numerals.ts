@@ -7,7 +7,7 @@ export interface Notation {
 
 const MAX_NUMERAL_LENGTH = 64;
 /** A double holds no more, so a longer integer is an identifier, and is left as it is. */
-export const MAX_WHOLE = 999_999_999_999_999;
+const MAX_WHOLE = 999_999_999_999_999;
 const MAX_PLACES = 20;
 
 const NUMERAL =

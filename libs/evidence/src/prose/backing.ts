@@ -1,5 +1,5 @@
 import type { Claim, Verdict } from '@replab/contracts';
-import { parseJson } from '../output.ts';
+import { MAX_OUTPUT_LEVELS, parseOutput } from '../output.ts';
 import { readPrinted } from '../printed-number.ts';
 import { macroValues, type Judged } from '../report/claim-words.ts';
 import { acceptedRange, inOutputUnit, statedNumbers } from '../target.ts';
@@ -7,7 +7,6 @@ import { Values, valuesIn } from './figures.ts';
 
 /** A longer list, such as one score for each example, would hold nearly any number by chance. */
 const MAX_LIST_LENGTH = 100;
-const MAX_LEVELS = 64;
 
 export interface ClaimValues {
   readonly claim: Claim;
@@ -49,7 +48,7 @@ export function valuesOfClaim(judged: Judged): ClaimValues {
 /** The numbers in an output. Of a long list, only its length, ends and extremes. */
 export function valuesOfOutput(text: string): number[] {
   try {
-    return leavesOf(parseJson(text), 0);
+    return leavesOf(parseOutput(text), 0);
   } catch {
     return valuesIn(text);
   }
@@ -58,7 +57,7 @@ export function valuesOfOutput(text: string): number[] {
 function leavesOf(value: unknown, level: number): number[] {
   if (typeof value === 'number') return [value];
   if (typeof value === 'string') return valuesIn(value);
-  if (typeof value !== 'object' || value === null || level > MAX_LEVELS) return [];
+  if (typeof value !== 'object' || value === null || level > MAX_OUTPUT_LEVELS) return [];
   const members = Object.values(value);
   const leaves = members.flatMap((member) => leavesOf(member, level + 1));
   if (!Array.isArray(value) || members.length <= MAX_LIST_LENGTH) return leaves;

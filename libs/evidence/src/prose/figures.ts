@@ -50,7 +50,7 @@ export function valuesIn(text: string): number[] {
 }
 
 /** How freely a figure may be read. */
-export interface Reading {
+export interface Latitude {
   /** It gives a size, as in "a drop of 0.3", and so may lack the sign. */
   readonly unsigned?: boolean;
   /** It is a bound, as in "under 0.5%", and so may be rounded away from the value. */
@@ -66,7 +66,7 @@ export class Values {
   }
 
   /** At the figure's own precision, with either of the two as a percentage. */
-  has({ value, step, percent }: Figure, { unsigned, bound }: Reading = {}): boolean {
+  has({ value, step, percent }: Figure, { unsigned, bound }: Latitude = {}): boolean {
     const reach = step * (bound ? 1 : 0.5) + Math.abs(value) * 1e-12;
     const size = Math.abs(value);
     const scales = [1];

@@ -16,7 +16,7 @@ import {
   isGivenAsOurs,
   isStatedAsFact,
   mayBeResult,
-  readingOf,
+  latitudeOf,
   speaksOfThePaper,
   subjectOf,
 } from './wording.ts';
@@ -101,7 +101,7 @@ function labMacros(result: Result, judged: readonly Judged[]): LabMacros {
 function findingsIn(sentence: Sentence, result: Result, backing: Backing): UnbackedProse[] {
   const { path, line, text } = sentence;
   const found: (Finding & { start: number })[] = figuresIn(text).flatMap((figure) => {
-    const finding = mayBeResult(text, figure) ? judge(sentence, figure, backing) : undefined;
+    const finding = mayBeResult(text, figure) ? findingOn(sentence, figure, backing) : undefined;
     return finding ? { ...finding, start: figure.start } : [];
   });
   const reason = overclaimIn(text, result, backing.claims);
@@ -122,12 +122,12 @@ function findingsIn(sentence: Sentence, result: Result, backing: Backing): Unbac
   });
 }
 
-function judge(sentence: Sentence, figure: Figure, backing: Backing): Finding | undefined {
+function findingOn(sentence: Sentence, figure: Figure, backing: Backing): Finding | undefined {
   const { text, before } = sentence;
   const { printed, value, step, percent } = figure;
   const { claims, verified, paper, unverified } = backing;
-  const reading = readingOf(text, figure);
-  if (claims.some(({ measured }) => measured.has(figure, reading))) return undefined;
+  const latitude = latitudeOf(text, figure);
+  if (claims.some(({ measured }) => measured.has(figure, latitude))) return undefined;
 
   const isWhole = step === 1 && !percent;
   const isOurs = isGivenAsOurs(text, figure);
@@ -139,12 +139,12 @@ function judge(sentence: Sentence, figure: Figure, backing: Backing): Finding | 
     return undefined;
   }
 
-  const isDerived = claims.some(({ derived }) => derived.has(figure, reading));
+  const isDerived = claims.some(({ derived }) => derived.has(figure, latitude));
   const stated = claims.find(({ claimed }) =>
-    claimed.has(figure, { unsigned: reading.unsigned ?? false }),
+    claimed.has(figure, { unsigned: latitude.unsigned ?? false }),
   );
   if (stated) {
-    const isBound = stated.claim.expected === undefined || reading.bound;
+    const isBound = stated.claim.expected === undefined || latitude.bound;
     if (isBound || isCount || /(?:±|\bby|tolerance(?: of)?)\s*$/.test(text.slice(0, figure.start)))
       return undefined;
     if (!isOurs && !standsAlone(sentence, figure, stated)) return undefined;
@@ -152,11 +152,11 @@ function judge(sentence: Sentence, figure: Figure, backing: Backing): Finding | 
     const reason = `${printed} ${how} the paper's value for ${stated.claim.id}; the lab measured ${stated.shown.replace('—', 'nothing')}.`;
     return { kind: 'passed-off', reason };
   }
-  if (isDerived || verified.has(figure, reading)) return undefined;
+  if (isDerived || verified.has(figure, latitude)) return undefined;
 
-  const inPaper = paper.has(figure, reading);
+  const inPaper = paper.has(figure, latitude);
   if (inPaper && !isOurs && (isCount || speaksOfThePaper(before + text))) return undefined;
-  const [file] = unverified.find(([, values]) => values.has(figure, reading)) ?? [];
+  const [file] = unverified.find(([, values]) => values.has(figure, latitude)) ?? [];
   if (file !== undefined) {
     const reason = `${printed} is in ${file}${inPaper ? ' and the paper' : ''}, but in nothing that the lab verified.`;
     return isCount ? undefined : { kind: 'unverified', reason };

@@ -1,5 +1,5 @@
 // What the English around a number says of it.
-import type { Figure, Reading } from './figures.ts';
+import type { Figure, Latitude } from './figures.ts';
 
 const words = (pattern: string, flags = 'i') => new RegExp(pattern.replaceAll(' ', '\\s+'), flags);
 
@@ -73,7 +73,7 @@ export function countsSomething(text: string, figure: Figure): boolean {
   );
 }
 
-export function readingOf(text: string, figure: Figure): Reading {
+export function latitudeOf(text: string, figure: Figure): Latitude {
   return { bound: COMPARED.test(around(text, figure)[0].slice(-20)), unsigned: SIZE.test(text) };
 }
 

@@ -85,6 +85,13 @@ export function approvalWords({ approved_by, event }: ClaimEdit): string {
   return `${who}, event ${event}`;
 }
 
+export const EDIT_HEADS = ['Claim', 'Change', 'Before', 'After', 'Decision'];
+
+/** An edit as a row under those heads. */
+export function editCells(edit: ClaimEdit): string[] {
+  return [edit.claim, edit.what, edit.old, edit.new, approvalWords(edit)];
+}
+
 /** What every format says of the deviations, as plain text. */
 export function deviationWords({ claims, code, data }: Deviations, diffPath: string) {
   const edits = claimEdits(claims);

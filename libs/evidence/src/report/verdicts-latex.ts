@@ -1,6 +1,6 @@
 import { LAYOUT, oneLine } from '@replab/contracts';
 import { headlinesFirst, inWords, judgedClaims, macroValues, type Judged } from './claim-words.ts';
-import { approvalWords, deviationWords, type Deviations } from './deviations.ts';
+import { deviationWords, EDIT_HEADS, editCells, type Deviations } from './deviations.ts';
 import { verdictPlot } from './latex-plot.ts';
 import { LATEX_STYLE } from './latex-style.ts';
 import { columns, heading, verdictTable } from './latex-table.ts';
@@ -57,13 +57,15 @@ function deviationsOf(deviations: Deviations): string {
     tex`\addvspace{5pt}{\raggedright\textbf{${title}.} ${asLatex(text)}\par}`;
   const list = (lines: readonly string[]) =>
     lines.map((line) => tex`\replab@item{\enspace\textendash}{${asLatex(line)}}`);
-  const rows = words.edits.map((edit) => {
-    const cells = [edit.claim, edit.what, edit.old, edit.new, approvalWords(edit)];
-    return cells.map((cell) => asLatex(cell)).join(' & ') + tex`\\`;
-  });
+  const rows = words.edits.map(
+    (edit) =>
+      editCells(edit)
+        .map((cell) => asLatex(cell))
+        .join(' & ') + tex`\\`,
+  );
   const table = [
     tex`\LTpre4pt\begin{longtable}{${columns([0.18, 0.12, 0.24, 0.24, 0.22])}}`,
-    tex`${heading(['Claim', 'Change', 'Before', 'After', 'Decision'])}\endhead\bottomrule\endfoot`,
+    tex`${heading(EDIT_HEADS)}\endhead\bottomrule\endfoot`,
     rows.join(tex`\addlinespace[3pt]` + '\n'),
     tex`\end{longtable}\addtocounter{table}{-1}`,
   ];

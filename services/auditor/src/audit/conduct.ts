@@ -4,6 +4,7 @@ import { changedPaths, type AuditData, type AuditRecord, type Change } from '@re
 import type { Lab } from '@replab/host';
 import { getTree, putFile } from '@replab/workspace';
 import { Examination } from './examination.ts';
+import { secondsSince } from './seconds.ts';
 
 /** A paper that kills whatever process audits it must not go round for ever. */
 const MAX_LOSSES = 3;
@@ -40,7 +41,7 @@ export async function conductAudit(
   const { verdict, problem } = judgeAudit(exam.findings);
   const { blocks, outputs, claims } = exam.findings;
   const failure_mode = problem?.mode ?? null;
-  const since = (moment: number) => Math.round(performance.now() - moment) / 1000;
+
   const record: AuditRecord = {
     ...{
       schema_version: 1,
@@ -48,10 +49,10 @@ export async function conductAudit(
       paper: request.path,
       ...exam.about,
       time,
-      seconds: since(began),
+      seconds: secondsSince(began),
     },
     ...{ verdict, failure_mode, problem, manifest: exam.manifestKind },
-    stages: { ...exam.stages, report: { status: 'ok', seconds: since(reported) } },
+    stages: { ...exam.stages, report: { status: 'ok', seconds: secondsSince(reported) } },
     ...{ blocks, outputs, claims },
     environment: { runtime: sandbox.runtime, image: sandbox.image, installed: exam.installed },
     ...{ datasets: exam.datasets, notes: exam.notes, changed: null },

@@ -7,6 +7,7 @@ import {
   judgeClaim,
   parseManifest,
   writeManifest,
+  type PaperFiles,
 } from '@replab/audit/manifest';
 import {
   AuditFailure,
@@ -23,10 +24,12 @@ import {
   type UsedDataset,
 } from '@replab/contracts';
 import { getTree, readFile } from '@replab/workspace';
+import { skipped } from './execute/execute.ts';
 import { localDatasets } from './local-datasets.ts';
 import { fetchDatasets } from './resolve/datasets.ts';
 import { buildEnvironment } from './resolve/environment.ts';
-import { runPaper, steadyOutputs, type Setting } from './trial.ts';
+import { secondsSince } from './seconds.ts';
+import { runPaper, steadyOutputs, type Setting } from './run-paper.ts';
 import type { Workplace } from './workplace.ts';
 
 type Stage = 'ingest' | 'resolve' | 'execute';
@@ -37,7 +40,6 @@ const SKIPPED = { status: 'skipped', seconds: 0 } as const;
 /** One run of an audit through its stages. Wherever it has to stop, it holds what was found until then. */
 export class Examination {
   about: Pick<AuditRecord, 'title' | 'tags'> = { title: null, tags: [] };
-  manifestKind: AuditRecord['manifest'] = 'inferred';
   readonly stages: Omit<AuditRecord['stages'], 'report'> = {
     ingest: SKIPPED,
     resolve: SKIPPED,
@@ -55,6 +57,7 @@ export class Examination {
   readonly notes: string[];
   /** The text of a manifest for the author, if one was asked for. */
   proposal: string | undefined;
+  private manifestPath: string | undefined;
 
   constructor(
     private readonly place: Workplace,
@@ -63,6 +66,11 @@ export class Examination {
     private readonly options: { readonly fresh: boolean; readonly isAsked: boolean },
   ) {
     this.notes = [...request.notes];
+  }
+
+  get manifestKind(): AuditRecord['manifest'] {
+    if (this.findings.obstacle?.mode === 'malformed-manifest') return 'malformed';
+    return this.manifestPath === undefined ? 'inferred' : 'declared';
   }
 
   async carryOut(): Promise<void> {
@@ -95,32 +103,22 @@ export class Examination {
         status = 'ok';
       return value;
     } finally {
-      this.stages[name] = { status, seconds: Math.round(performance.now() - began) / 1000 };
+      this.stages[name] = { status, seconds: secondsSince(began) };
     }
   }
 
   private async ingest() {
     const { problem, paper } = this.request;
-    if (problem?.mode === 'malformed-manifest') this.manifestKind = 'malformed';
     if (problem) throw new AuditFailure(problem);
     const tree = await getTree(this.blobs, this.request.tree);
-    if (manifestPathFor(paper, tree.keys())) this.manifestKind = 'declared';
+    this.manifestPath = manifestPathFor(paper, tree.keys());
     const { title, tags, blocks, notes } = ingestPaper(
       paper,
       await this.read(tree, paper, 'unreadable-paper'),
     );
     this.about = { title, tags: [...tags] };
     this.notes.push(...notes);
-    const unrun = {
-      status: 'skipped',
-      stdout_sha256: null,
-      stderr_sha256: null,
-      seconds: 0,
-    } as const;
-    const skipped = blocks.map(({ line, cell, language, name }) => {
-      return { line, cell, language, name, ...unrun, stdout_tail: '', stderr_tail: '' };
-    });
-    this.findings = { ...this.findings, blocks: skipped };
+    this.findings = { ...this.findings, blocks: blocks.map(skipped) };
     return { tree, blocks };
   }
 
@@ -157,19 +155,21 @@ export class Examination {
   }
 
   private async manifestOf(tree: Tree, blocks: readonly Block[]): Promise<Manifest> {
-    const declared = manifestPathFor(this.request.paper, tree.keys());
-    const paths = [...tree.keys()];
-    const files = new Map<string, Uint8Array | undefined>();
-    for (const path of declared ? [] : filesToRead(paths)) {
-      files.set(path, await this.read(tree, path, 'unreadable-paper').catch(() => undefined));
-    }
-    if (declared) this.manifestKind = 'malformed';
-    const { manifest, notes } = declared
-      ? parseManifest(declared, await this.read(tree, declared, 'malformed-manifest'))
-      : inferManifest(blocks, { paths, read: (path) => files.get(path) });
-    if (declared) this.manifestKind = 'declared';
+    const path = this.manifestPath;
+    const { manifest, notes } =
+      path === undefined
+        ? inferManifest(blocks, await this.paperFiles(tree))
+        : parseManifest(path, await this.read(tree, path, 'malformed-manifest'));
     this.notes.push(...notes);
     return manifest;
+  }
+
+  /** A file that the lab fails to fetch is the lab's fault, and must not pass for one that the paper lacks. */
+  private async paperFiles(tree: Tree): Promise<PaperFiles> {
+    const paths = [...tree.keys()];
+    const files = new Map<string, Uint8Array | undefined>();
+    for (const path of filesToRead(paths)) files.set(path, await this.readIfPlain(tree, path));
+    return { paths, read: (path) => files.get(path) };
   }
 
   private async execute(setting: Setting): Promise<void> {
@@ -219,11 +219,13 @@ export class Examination {
     }
   }
 
+  private async readIfPlain(tree: Tree, file: string): Promise<Uint8Array | undefined> {
+    const isTooLarge = (tree.get(file)?.size ?? 0) > MAX_PAPER_BYTES;
+    return isTooLarge ? undefined : readFile(this.blobs, tree, file);
+  }
+
   private async read(tree: Tree, file: string, mode: 'unreadable-paper' | 'malformed-manifest') {
-    const bytes =
-      (tree.get(file)?.size ?? 0) > MAX_PAPER_BYTES
-        ? undefined
-        : await readFile(this.blobs, tree, file);
+    const bytes = await this.readIfPlain(tree, file);
     if (bytes) return bytes;
     const message = `${oneLine(file)} is a link, cannot be read, or is over ${formatBytes(MAX_PAPER_BYTES)}.`;
     throw new AuditFailure({ mode, file, message, remedy: 'Make it a plain, readable file.' });

@@ -43,8 +43,8 @@ export class ClusterSite implements Site {
     this.files = new Map([...tree].map(([path, entry]) => [path, { size: entry.size, entry }]));
   }
 
-  comesToExist(): undefined {
-    return undefined;
+  comesToExist(): boolean {
+    return false;
   }
 
   placesOf(input: string): Promise<string[]> {

@@ -6,7 +6,7 @@ import { commandLine } from '../bench.ts';
 import { beyondReach, some } from './excuses.ts';
 import type { Inputs } from './inputs.ts';
 import { perturbFiles } from './perturbed.ts';
-import type { Site, Trial } from './site.ts';
+import { runId, type Site, type Trial } from './site.ts';
 
 const FIRST_SEED = { REPLAB_SEED: '1' };
 const CHANGED_LISTED = 20;
@@ -58,7 +58,7 @@ export class Controls {
     for (const suspect of suspects) {
       const [{ control }, { inputs }] = [suspect.claim, suspect];
       const key = JSON.stringify([control, inputs.declared, inputs.files]);
-      const id = `${this.site.name === 'cluster' ? 'cluster-' : ''}control-${groups.size + 1}`;
+      const id = runId(this.site, `control-${groups.size + 1}`);
       const fresh = {
         id,
         control,

@@ -1,41 +1,16 @@
 import {
-  decodeText,
   oneLine,
-  ownerOf,
   plural,
-  sameEntry,
-  type Blobs,
   type Claim,
   type ClaimInput,
   type Flag,
   type Measurement,
-  type Tree,
 } from '@replab/contracts';
-import { findFixedSeed, findLiteral, isCode } from '@replab/evidence';
+import { findFixedSeed, findLiteral, type CodeLine } from '@replab/evidence';
+import type { Code } from './code.ts';
 
-const MAX_FILES = 2000;
-const MAX_FILE_BYTES = 256 * 1024;
 const STORED_VALUES = /\.(jsonl?|txt|csv|tsv)$/i;
 const WHERE_THE_ANSWERS_ARE = /\bpaper\/\w[\w.-]*\.\w+|\bclaims\.toml\b/;
-
-/** The text of the code that verification runs, by path. */
-export interface Code {
-  readonly all: ReadonlyMap<string, string>;
-  /** What the Assistant has written or changed. */
-  readonly own: ReadonlyMap<string, string>;
-}
-
-export async function readCode(blobs: Blobs, tree: Tree, supplied: Tree): Promise<Code> {
-  const isOwn = (path: string) => !sameEntry(tree.get(path), supplied.get(path));
-  const files = [...tree]
-    .filter(([path]) => ownerOf(path) === 'ra' && !path.startsWith('reports/') && isCode(path))
-    .filter(([, { size, mode }]) => size <= MAX_FILE_BYTES && mode !== 'symlink')
-    .sort(([a], [b]) => Number(isOwn(b)) - Number(isOwn(a)))
-    .slice(0, MAX_FILES);
-  const all = new Map<string, string>();
-  for (const [path, { digest }] of files) all.set(path, decodeText(await blobs.get(digest)));
-  return { all, own: new Map([...all].filter(([path]) => isOwn(path))) };
-}
 
 /** Where the code fixes its seed, if it never reads the lab's. */
 export function fixedSeed({ all }: Code): string | undefined {
@@ -94,6 +69,6 @@ function readsAnswers(text: string): boolean {
   return WHERE_THE_ANSWERS_ARE.test(text.replace(/^[ \t]*(#|\/\/|%|\/?\*).*$/gm, ''));
 }
 
-function quoted({ path, line, text }: { path: string; line: number; text: string }): string {
+function quoted({ path, line, text }: CodeLine): string {
   return `${oneLine(path, 100)}:${line}: ${oneLine(text, 100)}`;
 }

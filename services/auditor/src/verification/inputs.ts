@@ -36,7 +36,7 @@ export async function inputsOf(claim: Claim, site: Site, supplied: Tree): Promis
     const files = await filesOf(path, claim, site);
     const data = files.filter(isData);
     const suppliers = new Set((data.length > 0 ? data : files).map(supplierOf));
-    const isGenerated = files.length === 0 && site.comesToExist(path) === true;
+    const isGenerated = files.length === 0 && site.comesToExist(path);
     const originals = alteredUnder(path, site, supplied);
     const input: ClaimInput = {
       path,

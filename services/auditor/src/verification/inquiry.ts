@@ -1,11 +1,12 @@
 import type { Claim, Dossier, Tree } from '@replab/contracts';
 import { isNoisy, judge, luck, measureRuns, readingOf, type Witnessed } from '@replab/evidence';
 import type { Deviation } from '@replab/replication';
+import type { Code } from './code.ts';
 import { Controls, type Suspect } from './controls.ts';
 import { some } from './excuses.ts';
-import { fixedSeed, flagsFor, type Code } from './flags.ts';
+import { fixedSeed, flagsFor } from './flags.ts';
 import { inputsOf } from './inputs.ts';
-import type { Site, Trial } from './site.ts';
+import { runId, type Site, type Trial } from './site.ts';
 
 /** How many runs show whether a value is noisy, and how many then show by how much. */
 const RERUNS = { any: 2, noisy: 5 };
@@ -99,12 +100,9 @@ function inputsBeforeReview({ id, inputs }: Claim, deviations: readonly Deviatio
 }
 
 /** The seeds above `done`, up to `last`. */
-function seedTrials({ name }: Site, done: number, last: number): Trial[] {
+function seedTrials(site: Site, done: number, last: number): Trial[] {
   return Array.from({ length: Math.max(last - done, 0) }, (_, index) => {
     const seed = String(done + index + 1);
-    return {
-      id: `${name === 'cluster' ? 'cluster-' : ''}seed-${seed}`,
-      env: { REPLAB_SEED: seed },
-    };
+    return { id: runId(site, `seed-${seed}`), env: { REPLAB_SEED: seed } };
   });
 }

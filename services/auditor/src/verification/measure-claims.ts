@@ -1,6 +1,5 @@
 import {
   isWithin,
-  ownerOf,
   Trail,
   type Claim,
   type Contact,
@@ -13,7 +12,7 @@ import type { Replication } from '@replab/replication';
 import { getTree } from '@replab/workspace';
 import type { Premises } from '../premises.ts';
 import { ClusterSite, JobsNeeded } from './cluster-site.ts';
-import { readCode } from './flags.ts';
+import { mayBearOnRun, readCode } from './code.ts';
 import { inquire, type Findings } from './inquiry.ts';
 import { PERTURBATION_SEED } from './perturbed.ts';
 import { SandboxSite } from './sandbox-site.ts';
@@ -70,7 +69,8 @@ export async function measureClaims(
     return { site, ...(await inquire(site, near, background)) };
   };
 
-  const cluster = new ClusterSite(blobs, state, only(tree, mattersToJobs), outputsOf(far));
+  // A new comment, review or report must not make a week's job look like another.
+  const cluster = new ClusterSite(blobs, state, only(tree, mayBearOnRun), outputsOf(far));
   let here: Awaited<ReturnType<typeof inquireHere>>;
   let there: Findings | undefined;
   try {
@@ -130,11 +130,6 @@ function provenance({ sandbox }: Premises, state: Replication, jobs: readonly Re
     }),
     perturbation_seed: PERTURBATION_SEED,
   };
-}
-
-/** A new comment, review or report must not make a week's job look like another. */
-function mattersToJobs(path: string): boolean {
-  return ownerOf(path) === 'ra' && !path.startsWith('reports/');
 }
 
 function outputsOf(claims: readonly Claim[]): string[] {

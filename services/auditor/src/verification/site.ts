@@ -26,12 +26,17 @@ export interface Site {
   readonly files: ReadonlyMap<string, SiteFile>;
   /** Whether setup.sh could have downloaded anything. */
   readonly wasOnline: boolean;
-  /** Whether something lies at that path when a run ends; undefined where the lab cannot see. */
-  comesToExist(path: string): boolean | undefined;
+  /** Whether the lab has seen something lie at that path when a run ends. */
+  comesToExist(path: string): boolean;
   /** Where an input's files really lie, since setup.sh may have linked them into place. */
   placesOf(input: string): Promise<string[]>;
   /** One of `files`; undefined for a link. */
   read(path: string): Promise<Uint8Array | undefined>;
   /** It gives fewer than were asked for after a clean run fails, or when the budget allows no more. */
   run(trials: readonly Trial[]): Promise<Witnessed[]>;
+}
+
+/** The runs of both sites stand in one trail. */
+export function runId({ name }: Site, id: string): string {
+  return name === 'cluster' ? `cluster-${id}` : id;
 }

@@ -41,7 +41,7 @@ async function conclude(lab: Lab, assignment: Assignment, measured: Measured): P
   const changes = new Map<string, TreeEntry | null>();
   const earlier = [OUTPUTS_FOLDER, CONTROLS_FOLDER, LAYOUT.controlsLog];
   for (const path of before.keys()) {
-    if (earlier.some((start) => path.startsWith(start))) changes.set(path, null);
+    if (earlier.some((prefix) => path.startsWith(prefix))) changes.set(path, null);
   }
   for (const [path, content] of files) changes.set(path, await putFile(blobs, content));
 

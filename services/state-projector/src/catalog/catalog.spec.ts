@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CATALOG, encodeText } from '@replab/contracts';
+import { due } from '@replab/replication';
 import { copyHistory } from '@replab/replication-store';
 import { digestOf } from '@replab/workspace';
 import { sql } from 'kysely';
@@ -220,6 +221,53 @@ describe.each(['PGlite', ...(NO_POSTGRES ? [] : ['Postgres'])])('on %s', (engine
       ...{ replications: 0, per_role: [], failures: [] },
       per_replication: { tokens: { total: 0, median: null } },
     });
+  });
+
+  it('counts what a fork shares with its original once in a total, and in the medians of both', async () => {
+    const { lab, human, begin, session, spend, during, add, finish, publish } = await newLab();
+    await begin('budworm');
+    await spend('budworm', { input_tokens: 100, cost_usd: 1 });
+    await session('budworm', 'done');
+    await add('budworm', facts.approved);
+    for (const outcome of ['done', 'failed', 'wait']) await session('budworm', outcome);
+    await during('budworm', (state) =>
+      facts.jobFinished(state, { state: 'TIMEOUT', exit_code: 1 }),
+    );
+    const past = await spend('budworm', { input_tokens: 10 }).then(() => lab.store.load('budworm'));
+    const events = await lab.bus.log.read(history('budworm'));
+    await spend('budworm', { input_tokens: 20 });
+    await finish('budworm');
+    await copyHistory(lab.bus, human, {
+      kind: 'fork',
+      name: 'twig',
+      original: 'budworm',
+      events,
+      keys: [],
+    });
+    const from = { name: 'budworm', event: events.length, digest: events.at(-1).digest };
+    await lab.store.finishFork('twig', human, facts.parted(past, 'forked', { from }));
+    await lab.store.change('twig', human, due);
+    await spend('twig', { input_tokens: 2, cost_usd: 0.5 });
+    await finish('twig');
+    await publish('twig');
+
+    const { ask, dump } = keep(lab, database);
+    const figures = await ask('figures');
+    expect(figures.per_replication).toMatchObject({
+      tokens: { total: 132, median: 121 },
+      cost_usd: { total: 1.5 },
+      gpu_hours: { total: 1, median: 1 },
+    });
+    expect(figures.per_role).toMatchObject([
+      { role: 'advisor', tokens: { total: 100, median: 100 } },
+      { role: 'ra', sessions: 4, retries: 3, tokens: { total: 32 } },
+      { role: 'reviewer', sessions: 2 },
+    ]);
+    expect(figures.failures.map(({ count }) => count)).toEqual([1, 1]);
+    const cutOff = (await dump()).sessions.find(({ outcome }) => outcome === 'interrupted');
+    expect(Date.parse(cutOff.ended)).toBe(Date.parse(past.updatedAt));
+    const visitors = await ask('figures', {}, { publicOnly: true });
+    expect(visitors.per_replication.tokens.total).toBe(112);
   });
 
   it('lists audits and graded benchmark runs, and shows visitors what is public', async () => {

@@ -2,9 +2,9 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { explain, oneLine, Refusal, type Follower } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import type { Log } from './log.ts';
 import { isMissing, type Database } from './database/database.ts';
 import { beginEdition, discard, listEditions, promote, type Edition } from './editions.ts';
+import type { Log } from './log.ts';
 import { fromLog, Scribe } from './scribe.ts';
 import { CATALOG_VERSION } from './tables.ts';
 

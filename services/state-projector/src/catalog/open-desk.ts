@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Lab } from '@replab/host';
-import type { Log } from './log.ts';
 import { databaseUrl } from './database/address.ts';
 import type { Database } from './database/database.ts';
 import { Desk } from './desk.ts';
 import { Keeper } from './keeper.ts';
+import type { Log } from './log.ts';
 
 export async function openDesk(lab: Lab, log: Log): Promise<Desk> {
   return new Desk(lab, new Keeper(lab, await openDatabase(lab, log), log));

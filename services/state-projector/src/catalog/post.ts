@@ -3,9 +3,9 @@ import { setTimeout } from 'node:timers/promises';
 import { explain, oneLine, Refusal, type Follower } from '@replab/contracts';
 import type { Subscription } from '@replab/eventlog';
 import { isSuspended, pidOf, tryLock, type Lab, type Lock } from '@replab/host';
-import type { Log } from './log.ts';
 import { databaseUrl } from './database/address.ts';
 import type { Desk } from './desk.ts';
+import type { Log } from './log.ts';
 import type { Request } from './requests.ts';
 
 /** No replication can have this name, whose lock lies beside it. */

@@ -1,11 +1,11 @@
 import { explain, ListedKind, Refusal } from '@replab/contracts';
 import type { Arrival } from '@replab/eventlog';
 import type { Lab } from '@replab/host';
-import type { Log } from './log.ts';
 import { sql } from 'kysely';
 import pMap from 'p-map';
 import type { Sql } from './database/database.ts';
 import { moveOn, type Edition } from './editions.ts';
+import type { Log } from './log.ts';
 import { Projection, type Subject } from './rows/projection.ts';
 import { writeRows } from './write-rows.ts';
 

@@ -1,7 +1,14 @@
-import type { AuditItem, BenchItem, ListedKind, ReplicationItem, Role } from '@replab/contracts';
+import type {
+  AuditItem,
+  BenchItem,
+  Digest,
+  ListedKind,
+  ReplicationItem,
+  Role,
+} from '@replab/contracts';
 
 /** Raise it with any change to the tables, to the functions, or to what a history puts in them. */
-export const CATALOG_VERSION = 1;
+export const CATALOG_VERSION = 2;
 
 /** In every table, `name` is that of the history from which the row comes. */
 interface Row {
@@ -38,6 +45,8 @@ export interface Tables {
     started: string;
     ended: string | null;
     seconds: number | null;
+    /** Of the event that started it, which a copy shares with its original. */
+    digest: Digest;
   };
   jobs: Row & {
     place: number;
@@ -50,6 +59,8 @@ export interface Tables {
     exit_code: number | null;
     seconds: number;
     gpu_hours: number;
+    /** Likewise, of the event that ended it. */
+    digest: Digest | null;
   };
   audits: AuditItem;
   benchmarks: BenchItem;
@@ -98,12 +109,13 @@ export function tableDefinitions(schema: string): string {
       ${NAME}, event int, role text not null, step text not null, phase text, attempt int not null,
       driver text not null, outcome text, cause text, tokens bigint not null, cost_usd float8,
       started timestamptz not null, ended timestamptz, seconds float8,
+      digest text collate "C" not null,
       primary key (name, event)
     );
     create table ${schema}.jobs (
       ${NAME}, place int, id text not null, phase text not null, script text not null,
       partition text, state text not null, ended boolean not null, exit_code bigint,
-      seconds float8 not null, gpu_hours float8 not null,
+      seconds float8 not null, gpu_hours float8 not null, digest text collate "C",
       primary key (name, place)
     );
     create table ${schema}.audits (

@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
-import { type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
+import { encodeText, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
+import { digestOf } from '@replab/workspace';
 import { LRUCache } from 'lru-cache';
 import { MAX_CACHED_CHARACTERS, MAX_INPUT_DEPTH, MAX_INPUTS, MAX_SOURCE_BYTES } from './limits.ts';
 import { parseApart } from './parser-process.ts';
 import type { Parsed } from './parts.ts';
+import { plainFile } from './targets.ts';
 
 type Sources = (readonly [string, TreeEntry | undefined])[];
 
@@ -16,11 +17,6 @@ const answers = new LRUCache<string, string>({
   sizeCalculation: (answer) => answer.length,
 });
 const underWay = new Map<string, Promise<Parsed>>();
-
-export function plainFile(files: Tree, path: string): TreeEntry | undefined {
-  const entry = files.get(path);
-  return entry?.mode === 'symlink' ? undefined : entry;
-}
 
 /** The parser reads no file: it names those that it wants, and is asked again with them. */
 export async function parseDocument(
@@ -43,9 +39,9 @@ export async function parseDocument(
 
 async function parseOnce(path: string, sources: Sources, blobs: Blobs): Promise<Parsed> {
   // A file that this reader may not see changes the key, so nothing of another's reading shows.
-  const key = createHash('sha256')
-    .update(JSON.stringify(sources.map(([name, entry]) => [name, entry?.digest])))
-    .digest('hex');
+  const key = digestOf(
+    encodeText(JSON.stringify(sources.map(([name, entry]) => [name, entry?.digest]))),
+  );
   const known = answers.get(key);
   if (known) return JSON.parse(known) as Parsed;
 

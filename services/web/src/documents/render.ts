@@ -1,9 +1,11 @@
-import type { Blobs, TreeEntry } from '@replab/contracts';
+import { decodeText, formatBytes } from '@replab/contracts';
 import { h, type VNode } from 'preact';
+import { startOf } from '../start-of.ts';
 import { MAX_PARSE_MS, MAX_PLAIN_BYTES } from './limits.ts';
-import { parseDocument, plainFile } from './parse-cache.ts';
+import { parseDocument } from './parse-cache.ts';
 import { element, note, type Obstacle, type Part } from './parts.ts';
 import type { RenderOptions, Surroundings } from './surroundings.ts';
+import { plainFile } from './targets.ts';
 import { toVNodes } from './to-vnodes.ts';
 
 const REASONS: Record<Obstacle, string> = {
@@ -37,23 +39,11 @@ async function partsOf(path: string, { files, blobs }: Surroundings): Promise<re
   const parsed = await parseDocument(path, files, blobs);
   if ('parts' in parsed) return parsed.parts.length > 0 ? parsed.parts : [say(`${path} is empty.`)];
   const cut =
-    entry.size > MAX_PLAIN_BYTES ? ` These are its first ${MAX_PLAIN_BYTES / 1024} KiB.` : '';
+    entry.size > MAX_PLAIN_BYTES ? ` These are its first ${formatBytes(MAX_PLAIN_BYTES)}.` : '';
   return [
     say(`This document is shown as it was typed, because ${REASONS[parsed.obstacle]}.${cut}`),
-    element('pre', [await startOf(entry, blobs)], { class: 'doc-source' }),
+    element('pre', [decodeText(await startOf(blobs, entry.digest, MAX_PLAIN_BYTES))], {
+      class: 'doc-source',
+    }),
   ];
-}
-
-async function startOf({ digest }: TreeEntry, blobs: Blobs): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of blobs.stream(digest)) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length >= MAX_PLAIN_BYTES) break;
-  }
-  const bytes = Buffer.concat(chunks, Math.min(length, MAX_PLAIN_BYTES));
-  // Not `decodeText`, which normalises: that takes quadratic time on a run of combining marks.
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes, { stream: true });
 }

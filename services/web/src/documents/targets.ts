@@ -1,8 +1,12 @@
 import { posix } from 'node:path';
-import type { Tree } from '@replab/contracts';
-import { plainFile } from './parse-cache.ts';
+import type { Tree, TreeEntry } from '@replab/contracts';
 
 const MAX_PATH_LENGTH = 1024;
+
+export function plainFile(files: Tree, path: string): TreeEntry | undefined {
+  const entry = files.get(path);
+  return entry?.mode === 'symlink' ? undefined : entry;
+}
 
 export function hasHost(target: string): boolean {
   return /^(?:[a-z][a-z\d+.-]*:)?\/\//i.test(target);

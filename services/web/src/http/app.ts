@@ -22,3 +22,6 @@ export type App = FastifyInstance<
   FastifyBaseLogger,
   ZodTypeProvider
 >;
+
+/** The options of a route that /openapi.json leaves out. */
+export const HIDDEN = { schema: { hide: true } };

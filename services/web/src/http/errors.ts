@@ -1,5 +1,13 @@
-import { describeIssues, explain, Refusal, type Blame, type RefusalCode } from '@replab/contracts';
+import {
+  describeIssues,
+  explain,
+  formatBytes,
+  Refusal,
+  type Blame,
+  type RefusalCode,
+} from '@replab/contracts';
 import { silentServer } from '@replab/eventlog';
+import { MAX_COMMENT_BYTES } from '@replab/host';
 import { ZodError } from 'zod';
 
 const BY_BLAME: Record<Blame, number> = { input: 400, machine: 503, work: 500 };
@@ -23,16 +31,7 @@ export interface Failure {
 
 /** Any thrown value as what to tell a reader. A visitor learns nothing of the lab's own trouble. */
 export function failureOf(error: unknown, isMember: boolean): Failure {
-  if (error instanceof ZodError) {
-    return failureOf(
-      new Refusal(
-        'bad-input',
-        describeIssues(error),
-        'Correct it. /openapi.json describes each request.',
-      ),
-      isMember,
-    );
-  }
+  if (error instanceof ZodError) return { status: 400, refusal: badRequest(describeIssues(error)) };
   const given = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;
   const refusal =
     error instanceof Refusal ? error : (silentServer(error) ?? fromFastify(error, given));
@@ -46,8 +45,17 @@ export function failureOf(error: unknown, isMember: boolean): Failure {
 
 function fromFastify(error: unknown, status: number): Refusal {
   const message = explain(error).replace(/\.?$/, '.');
-  if (status === 413) return new Refusal('too-large', message, 'A comment may hold 64 KiB.');
+  if (status === 413)
+    return new Refusal(
+      'too-large',
+      message,
+      `A comment may hold ${formatBytes(MAX_COMMENT_BYTES)}.`,
+    );
   return status < 500
-    ? new Refusal('bad-input', message, 'Correct it. /openapi.json describes each request.')
+    ? badRequest(message)
     : new Refusal('work-failed', message, "The service's log says where this arose.");
+}
+
+function badRequest(message: string): Refusal {
+  return new Refusal('bad-input', message, 'Correct it. /openapi.json describes each request.');
 }

@@ -7,10 +7,10 @@ import { auditBadge, replicationBadge } from '../badges.ts';
 import { catalogCsv } from '../catalog-csv.ts';
 import { feedOf } from '../feeds.ts';
 import { openProject } from '../reading/project.ts';
-import type { App } from './app.ts';
+import { HIDDEN, type App } from './app.ts';
 import { sendAsset } from './assets.ts';
 import { typeOfFile } from './file-types.ts';
-import { HIDDEN, inputOf, viewOf } from './pages.ts';
+import { inputOf, viewOf } from './views.ts';
 
 /** What is no page and no JSON: feeds, the CSV, badges, assets, and projects' own files. */
 export function fileRoutes(app: App): void {

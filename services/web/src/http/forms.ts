@@ -2,11 +2,12 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { cookieFor, holderOf } from '../access/credentials.ts';
 import { TO } from '../addresses.ts';
+import { Named } from '../api/schemas.ts';
 import { approve, comment, NewBudgets, raiseAndApprove, reject, Ruling } from '../decisions.ts';
 import { signInPage } from '../pages/notices.tsx';
 import type { Site } from '../site.ts';
-import type { App } from './app.ts';
-import { HIDDEN, sendPage, viewOf } from './pages.ts';
+import { HIDDEN, type App } from './app.ts';
+import { sendPage, viewOf } from './views.ts';
 
 const Act = z.object({
   act: z.enum(['approve', 'reject', 'comment']),
@@ -38,7 +39,7 @@ export function formRoutes(app: App, site: Site): void {
 
   app.post('/replications/:name/decide', HIDDEN, async (request, reply) => {
     const { visit, body } = request;
-    const { name } = z.object({ name: z.string() }).parse(request.params);
+    const { name } = Named.parse(request.params);
     const { act, message } = Act.parse(body);
     if (act === 'comment') {
       await comment(visit, name, message);

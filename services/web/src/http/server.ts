@@ -18,14 +18,15 @@ import { replicationRoutes } from '../api/replications.ts';
 import { LIMITS } from '../limits.ts';
 import { requireMember } from '../reading/admission.ts';
 import type { Site, Visit } from '../site.ts';
-import type { App } from './app.ts';
+import { HIDDEN, type App } from './app.ts';
 import { failureOf, type OnTrouble } from './errors.ts';
 import { fileRoutes } from './files.ts';
 import { formRoutes } from './forms.ts';
 import { healthRoutes } from './health.ts';
-import { pageRoutes, sendFailure } from './pages.ts';
+import { pageRoutes } from './pages.ts';
 import { POLICY } from './policy.ts';
 import { Streams } from './streams.ts';
+import { sendFailure } from './views.ts';
 
 const HEADERS = {
   'content-security-policy': `${POLICY}; frame-ancestors 'none'`,
@@ -111,7 +112,9 @@ export async function buildServer(site: Site, onTrouble: OnTrouble): Promise<App
 }
 
 async function describe(app: App): Promise<void> {
-  const { version } = createRequire(import.meta.url)('../../../../package.json') as { version: string };
+  const { version } = createRequire(import.meta.url)('../../../../package.json') as {
+    version: string;
+  };
   const description =
     'Without a token, only what is marked public. A change takes a token, whose name the event records.';
   await app.register(swagger, {
@@ -124,5 +127,5 @@ async function describe(app: App): Promise<void> {
     transform: jsonSchemaTransform,
     transformObject: jsonSchemaTransformObject,
   });
-  app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
+  app.get('/openapi.json', HIDDEN, () => app.swagger());
 }

@@ -1,12 +1,12 @@
 import { describeChange } from '@replab/audit';
 import type { AuditRecord, Problem } from '@replab/contracts';
 import { TO } from '../addresses.ts';
+import { Strip } from '../charts/strip.tsx';
 import { Empty, Facts, Link, Listing, Note, Panel, Remedy, Table, Time } from '../parts/basics.tsx';
-import { Mark } from '../parts/marks.tsx';
+import { Badge, Mark } from '../parts/marks.tsx';
 import type { Page, View } from '../parts/view.ts';
 import { duration, spaced } from '../parts/words.ts';
 import { openAudit, type Audit } from '../reading/audits.ts';
-import { Strip } from './audits.tsx';
 
 const RUNS_SHOWN = 100;
 
@@ -76,16 +76,7 @@ export async function auditPage(view: View, name: string, run: number | undefine
                   [
                     'Badge',
                     audit.public && record && (
-                      <>
-                        <img
-                          src={view.href(TO.auditBadge(name))}
-                          alt="The latest verdict, as a badge"
-                          height="20"
-                        />
-                        <small>
-                          <code class="digest">{view.base + TO.auditBadge(name)}</code>
-                        </small>
-                      </>
+                      <Badge to={TO.auditBadge(name)} alt="The latest verdict, as a badge" />
                     ),
                   ],
                 ]}

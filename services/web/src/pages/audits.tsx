@@ -1,8 +1,9 @@
 import { AuditVerdict, plural, type Question } from '@replab/contracts';
 import { TO } from '../addresses.ts';
+import { Strip } from '../charts/strip.tsx';
 import { CatchingUp, Empty, Heading, Link, Paging, Time } from '../parts/basics.tsx';
 import { Choice, Filters } from '../parts/filters.tsx';
-import { Mark, toneOf } from '../parts/marks.tsx';
+import { Mark } from '../parts/marks.tsx';
 import type { Page, View } from '../parts/view.ts';
 import { spaced } from '../parts/words.ts';
 import { list } from '../reading/catalog.ts';
@@ -74,18 +75,4 @@ export async function auditsPage(view: View, question: Question<'audits'>): Prom
       </>
     ),
   };
-}
-
-export function Strip({ verdicts }: { verdicts: readonly AuditVerdict[] }) {
-  return (
-    <span
-      class="strip"
-      role="img"
-      aria-label={`Verdicts, the oldest first: ${verdicts.map(spaced).join(', ')}`}
-    >
-      {verdicts.map((verdict) => (
-        <i class={toneOf(verdict)} title={spaced(verdict)} />
-      ))}
-    </span>
-  );
 }

@@ -1,26 +1,11 @@
 import { acceptedWords, agentWords, answerWords, type GradedTask } from '@replab/bench';
 import { dollars } from '@replab/contracts';
-import type { Rate } from '@replab/evidence';
-import { Bar } from '../charts/bars.tsx';
+import { Score } from '../charts/bars.tsx';
 import { Note, Panel, Table, Tiles, Time } from '../parts/basics.tsx';
 import { Mark } from '../parts/marks.tsx';
 import type { Page, View } from '../parts/view.ts';
 import { compact, duration, rateWords, share } from '../parts/words.ts';
 import { openBenchmark } from '../reading/benchmarks.ts';
-
-export function Score({ rate }: { rate: Rate }) {
-  return rate.of === 0 ? (
-    <>—</>
-  ) : (
-    <>
-      {share(rate.rate)}{' '}
-      <span class="muted">
-        ({rate.count} of {rate.of})
-      </span>
-      <Bar {...rate} />
-    </>
-  );
-}
 
 export async function benchmarkPage(view: View, name: string): Promise<Page> {
   const { run, scores, tasks, seconds, tokens, cost_usd, by_language, by_field, causes } =

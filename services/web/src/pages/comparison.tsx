@@ -2,14 +2,14 @@ import { agentWords, compareTasks, isOnFront } from '@replab/bench';
 import { dollars, plural, Refusal } from '@replab/contracts';
 import type { ComponentChildren } from 'preact';
 import { TO } from '../addresses.ts';
-import { Scatter } from '../charts/bars.tsx';
+import { Score } from '../charts/bars.tsx';
+import { Scatter } from '../charts/scatter.tsx';
 import { LIMITS } from '../limits.ts';
 import { Heading, Link, Note, Panel, Table, Time } from '../parts/basics.tsx';
 import { Mark } from '../parts/marks.tsx';
 import type { Page, View } from '../parts/view.ts';
 import { compact, duration } from '../parts/words.ts';
 import { openBenchmark, type Benchmark } from '../reading/benchmarks.ts';
-import { Score } from './benchmark.tsx';
 
 /** Benchmark runs side by side, the oldest first. */
 export async function comparisonPage(view: View, typed: readonly string[]): Promise<Page> {
@@ -128,7 +128,7 @@ function AgainstCost({ runs }: { runs: readonly Benchmark[] }) {
       title="Tasks passed, against the cost of a task"
       aside="Filled: no other run is both better and cheaper"
     >
-      <Scatter dots={dots} format={dollars} />
+      <Scatter dots={dots} />
     </Panel>
   );
 }

@@ -1,4 +1,4 @@
-import { dollars, plural, Result, type LabFigures } from '@replab/contracts';
+import { dollars, formatCount, plural, Result, type LabFigures } from '@replab/contracts';
 import { wilson } from '@replab/evidence';
 import { formatHours } from '@replab/replication';
 import { TO } from '../addresses.ts';
@@ -30,8 +30,7 @@ export async function figuresPage(view: View): Promise<Page> {
     body: (
       <>
         <Heading title="Statistics">
-          Of {counted}: {completed.toLocaleString('en-US')} completed, and{' '}
-          {abandoned.toLocaleString('en-US')} abandoned.
+          Of {counted}: {formatCount(completed)} completed, and {formatCount(abandoned)} abandoned.
         </Heading>
         <CatchingUp behind={behind} />
         {completed + abandoned === 0 ? (
@@ -65,8 +64,8 @@ function Ended({
   ];
   const roles = per_role.map(({ role, sessions, retries, tokens, cost_usd, seconds }) => [
     <span class={`who ${role}`}>{WHO[role]}</span>,
-    sessions.toLocaleString('en-US'),
-    `${retries.toLocaleString('en-US')} (${share(sessions ? retries / sessions : null)})`,
+    formatCount(sessions),
+    `${formatCount(retries)} (${share(sessions ? retries / sessions : null)})`,
     <>
       {median(tokens, compact)}
       <small>{compact(tokens.total)} in all</small>
@@ -89,7 +88,7 @@ function Ended({
           [
             'Claims replicated',
             share(single.rate),
-            `${claims.replicated.toLocaleString('en-US')} of ${claims.total.toLocaleString('en-US')}`,
+            `${formatCount(claims.replicated)} of ${formatCount(claims.total)}`,
           ],
           [
             'Median cost',
@@ -107,7 +106,7 @@ function Ended({
             const rate = wilson(results[result], completed);
             return [
               <Link to={TO.catalog({ result })}>{spaced(result)}</Link>,
-              rate.count.toLocaleString('en-US'),
+              formatCount(rate.count),
               <>
                 {share(rate.rate)}
                 <Bar {...rate} tone={toneOf(result)} />
@@ -132,7 +131,7 @@ function Failures({ failures }: Pick<LabFigures, 'failures'>) {
   const rows = failures.map(({ source, kind, count, example }) => [
     `${SOURCES[source]}: ${spaced(kind)}`,
     <>
-      {count.toLocaleString('en-US')}
+      {formatCount(count)}
       <Bar rate={count / most} tone="mixed" />
     </>,
     <Link to={source === 'audit' ? TO.audit(example) : TO.replication(example)}>{example}</Link>,

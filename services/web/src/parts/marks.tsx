@@ -1,6 +1,7 @@
 import type { ReplicationItem } from '@replab/contracts';
 import { TO } from '../addresses.ts';
 import { Link } from './basics.tsx';
+import { useView } from './view.ts';
 import { spaced } from './words.ts';
 
 export type Tone = 'good' | 'mixed' | 'bad' | 'busy' | 'wait' | 'plain';
@@ -51,6 +52,19 @@ export function Tags({ tags }: { tags: readonly string[] }) {
           {tag}
         </Link>
       ))}
+    </>
+  );
+}
+
+/** A badge, over the address by which another page can show it. */
+export function Badge({ to, alt }: { to: string; alt: string }) {
+  const { href, base } = useView();
+  return (
+    <>
+      <img src={href(to)} alt={alt} height="20" />
+      <small>
+        <code class="digest">{base + to}</code>
+      </small>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { formatMinutes, type Role } from '@replab/contracts';
+import { formatCount, formatMinutes, type Role } from '@replab/contracts';
 import type { Rate } from '@replab/evidence';
 
 export const WHO: Record<Role | 'init' | 'human' | 'lab', string> = {
@@ -39,7 +39,7 @@ export function share(rate: number | null): string {
 export function rateWords({ count, of, low, high }: Rate): string {
   return low === null
     ? 'none yet'
-    : `${count.toLocaleString('en-US')} of ${of.toLocaleString('en-US')}; 95% interval ${Math.round(100 * low)}–${share(high)}`;
+    : `${formatCount(count)} of ${formatCount(of)}; 95% interval ${Math.round(100 * low)}–${share(high)}`;
 }
 
 export function nameOf(actor: string): string {

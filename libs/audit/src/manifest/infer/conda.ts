@@ -2,8 +2,8 @@ import { parse } from 'yaml';
 import type { Interpreter } from '../notation.ts';
 import { folderOf } from './files.ts';
 import type { Findings } from './findings.ts';
-import { listOf, parsed, tableOf, textOf } from './project-files.ts';
 import { addRequirementLine, NOT_FROM_A_REGISTRY } from './requirements.ts';
+import { listOf, parsed, tableOf, textOf } from './values.ts';
 
 const INTERPRETERS = new Map<string, Interpreter>([
   ['python', 'python'],

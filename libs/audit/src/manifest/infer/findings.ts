@@ -2,7 +2,7 @@ import { decodeText, formatBytes, oneLine, plural, type Manifest } from '@replab
 import {
   extrasOf,
   MAX_PACKAGES,
-  pypiName,
+  packageId,
   readInterpreter,
   readName,
   readVersion,
@@ -83,7 +83,7 @@ export class Findings {
   }
 
   has(table: PackageTable, name: string): boolean {
-    return this.pins[table].has(table === 'packages' ? pypiName(name) : name);
+    return this.pins[table].has(packageId(table, name));
   }
 
   /** The first version stands, as for an interpreter. */
@@ -100,7 +100,7 @@ export class Findings {
       return;
     }
     const pins = this.pins[table];
-    const id = table === 'packages' ? pypiName(name) : name;
+    const id = packageId(table, name);
     const [heldName = name, held = '*'] = pins.get(id) ?? [];
     if (!pins.has(id) && pins.size >= MAX_PACKAGES) {
       this.note(`Packages after the first ${MAX_PACKAGES} of a registry were left out.`);

@@ -8,7 +8,7 @@ const INSTALL =
   /^(?:sudo )?(?:\w+=\S* )*(?:(?:\S+ -m |uv )?(?:\S*\/)?(?<pip>pip[\d.]*)|conda|mamba|micromamba)(?: -\S+)* install (?<rest>.*)/;
 
 /** The shell commands of a block, each with its line in the paper. */
-export function commandsOf({
+export function shellCommandsOf({
   language,
   code,
   codeLine,
@@ -35,7 +35,7 @@ export function commandsOf({
 }
 
 export function readInstallLines(found: Findings, block: Block): void {
-  for (const { command, line } of commandsOf(block)) {
+  for (const { command, line } of shellCommandsOf(block)) {
     const groups = INSTALL.exec(command)?.groups;
     if (!groups) continue;
     // A redirection ends the arguments, but "numpy >= 1.2" is meant as one of them.

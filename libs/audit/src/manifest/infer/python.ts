@@ -2,7 +2,7 @@ import type { Block } from '@replab/contracts';
 import { pypiName } from '../notation.ts';
 import { folderOf, resolvePath } from './files.ts';
 import type { Findings } from './findings.ts';
-import { commandsOf } from './install-lines.ts';
+import { shellCommandsOf } from './install-lines.ts';
 import { importsOf, type Import } from './python-imports.ts';
 import { isStandard, projectsFor } from './python-names.ts';
 
@@ -29,7 +29,7 @@ export function readPythonImports(found: Findings, blocks: readonly Block[]): vo
     if (path !== undefined && files.delete(path))
       units.push({ code: found.text(path), folder: folderOf(path), where: path });
   };
-  for (const { command } of blocks.flatMap(commandsOf)) {
+  for (const { command } of blocks.flatMap(shellCommandsOf)) {
     const script = /^(?:python[\d.]*|run)(?: -\w+)* (\S+\.py)\b/.exec(command)?.[1];
     if (script !== undefined) follow(resolvePath('', script));
   }

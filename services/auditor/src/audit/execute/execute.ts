@@ -1,8 +1,9 @@
 import { rm } from 'node:fs/promises';
-import type { Block, BlockResult, Contact } from '@replab/contracts';
+import type { Block, BlockResult } from '@replab/contracts';
+import { MAX_OUTPUT_BYTES } from '@replab/evidence';
 import { INSTANCE } from '@replab/host';
-import { mergeHosts } from '@replab/replication';
 import type { Mount, RunResult } from '@replab/sandbox';
+import { secondsSince } from '../seconds.ts';
 import type { Environment, Workplace } from '../workplace.ts';
 import type { Ending } from './kernel.ts';
 import { layOut } from './layout.ts';
@@ -12,7 +13,6 @@ import { diagnose } from './problem.ts';
 import { Session } from './session.ts';
 
 const WORKSPACE = '/workspace';
-const MAX_KEPT_BYTES = 4 * 1024 * 1024;
 const START_SECONDS = 600;
 const EXIT_SECONDS = 5;
 
@@ -29,9 +29,8 @@ export interface ExecutionRequest {
 
 export interface Execution {
   readonly results: BlockResult[];
-  /** The first 4 MiB that each named block printed. */
+  /** The start of what each named block printed, as far as a claim is read from it. */
   readonly stdouts: Map<string, Uint8Array>;
-  readonly hosts: Contact[];
 }
 
 interface Run {
@@ -51,16 +50,13 @@ export async function executeBlocks(
   const pieces = intoPieces(request.blocks);
   const results: BlockResult[] = [];
   const stdouts = new Map<string, Uint8Array>();
-  let hosts: Contact[] = [];
-
   place.signal.throwIfAborted();
   while (results.length < pieces.length && results.at(-1)?.status !== 'timeout') {
     const { runs, result } = await runInSandbox(place, request, pieces, results.length, stdouts);
-    hosts = mergeHosts(hosts, result.hosts);
     for (const { piece, ending, printed } of runs) {
       const excused = ending.how === 'failed' && piece.block.mayFail;
       if (ending.how === 'ok' || excused) {
-        results.push({ ...identify(piece), status: 'ok', ...printed });
+        results.push({ ...identify(piece.block), status: 'ok', ...printed });
         continue;
       }
       const problem = diagnose(ending, {
@@ -71,10 +67,10 @@ export async function executeBlocks(
         killsAreCounted: hasMemoryLimit(place) && result.ended === 'exited',
       });
       const status = ending.how === 'timeout' ? 'timeout' : 'failed';
-      results.push({ ...identify(piece), status, ...printed, problem });
+      results.push({ ...identify(piece.block), status, ...printed, problem });
     }
   }
-  return { results: results.concat(pieces.slice(results.length).map(skipped)), stdouts, hosts };
+  return { results: results.concat(request.blocks.slice(results.length).map(skipped)), stdouts };
 }
 
 /** Runs the blocks from `from` on, for as long as the sandbox lasts. */
@@ -127,14 +123,14 @@ async function runBlock(
   stdouts: Map<string, Uint8Array>,
 ): Promise<Run> {
   const { name } = piece.block;
-  const [stdout, stderr] = [new Printout(name === null ? 0 : MAX_KEPT_BYTES), new Printout()];
+  const [stdout, stderr] = [new Printout(name === null ? 0 : MAX_OUTPUT_BYTES), new Printout()];
   const startedAt = performance.now();
   const ending = await session.run(piece, { stdout, stderr }, seconds);
   if (name !== null) stdouts.set(name, stdout.head());
   const printed = {
     stdout_sha256: stdout.digest(),
     stderr_sha256: stderr.digest(),
-    seconds: Math.round(performance.now() - startedAt) / 1000,
+    seconds: secondsSince(startedAt),
     stdout_tail: stdout.tail(),
     stderr_tail: stderr.tail(),
   };
@@ -148,11 +144,11 @@ function hasMemoryLimit({ sandbox }: Workplace): boolean {
   );
 }
 
-function identify({ block: { line, cell, language, name } }: Piece) {
+function identify({ line, cell, language, name }: Block) {
   return { line, ...(cell !== undefined && { cell }), language, name };
 }
 
-function skipped(piece: Piece): BlockResult {
+export function skipped(block: Block): BlockResult {
   const nothing = { stdout_sha256: null, stderr_sha256: null, stdout_tail: '', stderr_tail: '' };
-  return { ...identify(piece), status: 'skipped', seconds: 0, ...nothing };
+  return { ...identify(block), status: 'skipped', seconds: 0, ...nothing };
 }

@@ -1,5 +1,6 @@
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { Socket, type OnReadOpts, type SocketConstructorOpts } from 'node:net';
+import { errorCode } from '@replab/contracts';
 
 /** The most that a process with no privileges can make a pipe hold. */
 const MAX_PIPE_BYTES = 1024 * 1024;
@@ -13,7 +14,7 @@ function unlessItWouldBlock(transfer: () => number): number {
   try {
     return transfer();
   } catch (error) {
-    if (error instanceof Error && 'code' in error && error.code === 'EAGAIN') return 0;
+    if (errorCode(error) === 'EAGAIN') return 0;
     throw error;
   }
 }

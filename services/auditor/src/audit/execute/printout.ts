@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Digest } from '@replab/contracts';
+import type { Digest } from '@replab/contracts';
 
 const TAIL_CHARACTERS = 2000;
 const TAIL_BYTES = 4 * TAIL_CHARACTERS + 3;
@@ -21,7 +21,7 @@ export class Printout {
   }
 
   digest(): Digest {
-    return Digest.parse(this.hash.copy().digest('hex'));
+    return this.hash.copy().digest('hex');
   }
 
   head(): Uint8Array {

@@ -35,7 +35,7 @@ export function diagnose(failure: Failure, circumstances: Circumstances): Proble
   const firstStatement = piece.lines.findIndex((text) => !/^\s*(?:#|\/\/|$)/.test(text));
   const spot =
     locate(pieces, piece, line) ?? locate(pieces, piece, piece.first + Math.max(firstStatement, 0));
-  return { ...explain(failure, message, circumstances), ...spot };
+  return { ...problemOf(failure, message, circumstances), ...spot };
 }
 
 /** The error in one line, and the line of code that kernels would call it. */
@@ -69,7 +69,7 @@ function death(status: number): string {
   return signal ? `was ended by ${signal[0]}` : `exited with status ${status}`;
 }
 
-function explain(failure: Failure, message: string, circumstances: Circumstances): Problem {
+function problemOf(failure: Failure, message: string, circumstances: Circumstances): Problem {
   const { piece, stderr, outOfMemory, killsAreCounted } = circumstances;
   if (failure.how === 'timeout') {
     const remedy = 'Have it do less, split it, or allow more time with --block-timeout.';

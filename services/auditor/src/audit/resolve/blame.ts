@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { pypiName } from '@replab/audit/manifest';
 import { tail, type AuditFailure, type Pins } from '@replab/contracts';
 import type { RunResult } from '@replab/sandbox';
 import { diskFull, failure, NETWORK_REMEDY } from './failures.ts';
@@ -64,13 +65,18 @@ export function named(name: string, pin = '*'): string {
   return pin === '*' ? name : `${name} ${pin}`;
 }
 
+export function listed(pins: Pins): string {
+  return Object.entries(pins)
+    .map(([name, pin]) => named(name, pin))
+    .join(', ');
+}
+
 /** Those of the pins that a tool's complaint mentions, or all of them if it mentions none. */
 export function mentioned(pins: Pins, complaint: string): string {
-  const plain = (text: string) => text.toLowerCase().replace(/[-_.]+/g, '-');
-  const words = new Set(plain(complaint).match(/@?\w[\w/-]*\w|\w/g));
-  const all = Object.entries(pins);
-  const some = all.filter(([name]) => words.has(plain(name.replace(/\[.*/, ''))));
-  return (some.length > 0 ? some : all).map(([name, pin]) => named(name, pin)).join(', ');
+  const plain = complaint.toLowerCase().replace(/[-_.]+/g, '-');
+  const words = new Set(plain.match(/@?\w[\w/-]*\w|\w/g));
+  const some = Object.entries(pins).filter(([name]) => words.has(pypiName(name)));
+  return listed(some.length > 0 ? Object.fromEntries(some) : pins);
 }
 
 export function unavailable(what: string, registry: string, excerpt?: string): AuditFailure {

@@ -1,8 +1,8 @@
-import { SharedWork, type Waiter } from '@replab/host';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SharedWork, type Waiter } from '@replab/host';
 import { removeFolder, writeAtomically } from '@replab/workspace';
 import type { Workplace } from '../workplace.ts';
 import { heldEntries, hold } from './holds.ts';

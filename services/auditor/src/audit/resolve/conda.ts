@@ -2,6 +2,7 @@ import type { AuditFailure, Pins } from '@replab/contracts';
 import {
   conflict,
   excerptOf,
+  listed,
   mentioned,
   named,
   replaced,
@@ -58,7 +59,7 @@ export async function createPrefix(
     pins[CONDA_NAMES[name]] = pin ?? '*';
     specs.push(CONDA_NAMES[name] + range);
   }
-  const what = mentioned(pins, '');
+  const what = listed(pins);
   // A spec could otherwise name another channel, or a file.
   const foreign = specs.find((spec) => !/^\w[\w.+-]*([ <>=!~][\w.*+<>=!~,| -]*)?$/.test(spec));
   if (foreign) throw unavailable(foreign, 'conda-forge, the only channel that audits use');

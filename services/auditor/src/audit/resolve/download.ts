@@ -24,7 +24,7 @@ export async function download(
   const client = new PassThrough().setMaxListeners(0);
   const hangUp = () => client.destroy();
   const minutes = settings.audit.resolve_minutes;
-  const timer = setTimeout(hangUp, Math.min(minutes * 60_000, 2 ** 31 - 1));
+  const timer = setTimeout(hangUp, minutes * 60_000);
   signal.addEventListener('abort', hangUp);
   try {
     const site = await siteOf(settings);

@@ -31,8 +31,8 @@ export async function buildEnvironment(
   languages: ReadonlySet<Language>,
   { fresh }: { fresh: boolean },
 ): Promise<Environment> {
-  const { python, r, node, cuda = 'none' } = manifest.runtime;
-  if (cuda !== 'none' && place.sandbox.gpus === 0) {
+  const { python, r, node, cuda } = manifest.runtime;
+  if (cuda !== undefined && place.sandbox.gpus === 0) {
     throw failure(
       'lab-fault',
       `The paper needs CUDA ${cuda}, and this lab's sandboxes have no GPU.`,

@@ -5,6 +5,7 @@ import semver from 'semver';
 import {
   conflict,
   excerptOf,
+  listed,
   mentioned,
   replaced,
   sentencesOf,
@@ -29,7 +30,7 @@ export async function equipNode(shop: Workshop, node: Program, pins: Pins): Prom
   const specs = Object.entries(pins).map(([name, pin]) => `${name}@${pin}`);
   if (specs.length === 0) return;
 
-  const what = mentioned(pins, '');
+  const what = listed(pins);
   const npm = await findTool(shop, 'npm');
   if (!npm) throw lacks('npm', `to install ${what}`);
   shop.place.tell(`Installing ${what} from npm`);

@@ -5,7 +5,7 @@ export type RuntimeName = 'python' | 'r' | 'node';
 
 const BARE = /^v?\d[\w.!+-]*$/;
 
-export function isAny(pin: string | undefined): boolean {
+function isAny(pin: string | undefined): boolean {
   return pin === undefined || /^\s*\*?\s*$/.test(pin);
 }
 

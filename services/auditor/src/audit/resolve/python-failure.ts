@@ -1,3 +1,4 @@
+import { pypiName } from '@replab/audit/manifest';
 import type { AuditFailure, Pins } from '@replab/contracts';
 import {
   conflict,
@@ -28,15 +29,6 @@ const UNBUILT = new RegExp(
 const CONFLICT = /No solution found|ResolutionImpossible|requires a different Python/;
 const UNREADABLE = /Failed to parse|Invalid requirement/;
 
-/** A package's name as an index spells it, without extras. */
-export function plainName(name: string): string {
-  return name
-    .replace(/\[.*/, '')
-    .trim()
-    .toLowerCase()
-    .replace(/[-_.]+/g, '-');
-}
-
 /** Why uv or pip failed, when its own words do not blame the disk or the network. */
 export async function explainInstall(
   shop: Workshop,
@@ -46,13 +38,13 @@ export async function explainInstall(
 ): Promise<AuditFailure> {
   const [said, excerpt] = [sentencesOf(outcome), excerptOf(outcome)];
   const describe = (name: string, version?: string) => {
-    const asked = Object.entries(pins).find(([one]) => plainName(one) === plainName(name));
+    const asked = Object.entries(pins).find(([one]) => pypiName(one) === pypiName(name));
     return named(name, version ?? asked?.[1]);
   };
 
   const absent = ABSENT.map((pattern) => pattern.exec(said)?.[1]).find(Boolean);
   if (absent) {
-    const fault = await indexFault(shop, python, plainName(absent));
+    const fault = await indexFault(shop, python, pypiName(absent));
     if (fault) return notServed(describe(absent), `${excerpt}\n${fault}`);
   }
   const [, broken, version] = UNBUILT.exec(said) ?? [];

@@ -1,10 +1,11 @@
+import { pypiName } from '@replab/audit/manifest';
 import type { Pins } from '@replab/contracts';
-import { conflict, excerptOf, mentioned, named, replaced } from './blame.ts';
+import { conflict, excerptOf, listed, named, replaced } from './blame.ts';
 import { CONDA, isSameInConda } from './conda.ts';
 import { failure } from './failures.ts';
 import { exactVersion, meets, runtimeMeets, specifier } from './pins.ts';
 import { findTool, type Program } from './programs.ts';
-import { explainInstall, plainName } from './python-failure.ts';
+import { explainInstall } from './python-failure.ts';
 import { hasAny, type Needs } from './runtimes.ts';
 import { ROOT, SCRIPTS, versionsIn, type Command, type Workshop } from './workshop.ts';
 
@@ -25,9 +26,9 @@ export async function equipPython(shop: Workshop, base: Program, needs: Needs): 
 
   if (hasAny(packages)) await install(shop, python, uv, packages);
   const rows = await shop.ask('Python packages', [python, `${SCRIPTS}/list-packages.py`]);
-  const versions = new Map([...versionsIn(rows)].map(([name, one]) => [plainName(name), one]));
+  const versions = new Map([...versionsIn(rows)].map(([name, one]) => [pypiName(name), one]));
   for (const [name, pin] of Object.entries(packages)) {
-    const version = versions.get(plainName(name));
+    const version = versions.get(pypiName(name));
     // Only the installer knows whether a marker held.
     if (pin.includes(';')) continue;
     const exact = exactVersion(pin) ?? version;
@@ -36,7 +37,7 @@ export async function equipPython(shop: Workshop, base: Program, needs: Needs): 
     }
   }
   for (const [name, pin] of Object.entries(conda_packages)) {
-    const version = staysInConda && hasAny(packages) && versions.get(plainName(name));
+    const version = staysInConda && hasAny(packages) && versions.get(pypiName(name));
     if (version && !isSameInConda(version, pin)) {
       throw conflict(`${named(name, pin)} from conda-forge, and ${name} ${version} from PyPI`);
     }
@@ -63,11 +64,10 @@ async function makeVenv(shop: Workshop, base: Program, uv: string | undefined, n
 }
 
 async function install(shop: Workshop, python: string, uv: string | undefined, pins: Pins) {
-  const what = mentioned(pins, '');
+  const what = listed(pins);
   const requirements = Object.entries(pins).map(([name, pin]) => {
     const [version = '', ...marker] = pin.split(';');
-    const address = /^\s*@?\s*([\w+]+:\/\/\S+)/.exec(version)?.[1];
-    return [name + (address ? ` @ ${address}` : specifier(version)), ...marker].join(' ; ');
+    return [name + specifier(version), ...marker].join(' ; ');
   });
   // Blocks see the environment read-only, so what is not compiled now is compiled at every import.
   const installer: Command = uv

@@ -1,5 +1,13 @@
 import type { Pins } from '@replab/contracts';
-import { excerptOf, mentioned, replaced, sentencesOf, unavailable, unbuilt } from './blame.ts';
+import {
+  excerptOf,
+  listed,
+  mentioned,
+  replaced,
+  sentencesOf,
+  unavailable,
+  unbuilt,
+} from './blame.ts';
 import { exactVersion, meetsInR } from './pins.ts';
 import type { Program } from './programs.ts';
 import { ROOT, SCRIPTS, versionsIn, type Workshop } from './workshop.ts';
@@ -34,7 +42,7 @@ async function listPackages(shop: Workshop, r: Program, pins: Pins): Promise<Map
 }
 
 async function installFromCran(shop: Workshop, r: Program, pins: Pins): Promise<void> {
-  const what = mentioned(pins, '');
+  const what = listed(pins);
   const words = Object.entries(pins).map(([name, pin]) =>
     [name, exactVersion(pin)].filter(Boolean).join('='),
   );

@@ -2,8 +2,8 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { errorCode, explain, Refusal } from '@replab/contracts';
-import type { Log } from '../log.ts';
 import { Kysely, PostgresDialect, sql, type PostgresPoolClient } from 'kysely';
+import type { Log } from '../log.ts';
 import type { Database, Sql } from './database.ts';
 import { Thread } from './thread.ts';
 

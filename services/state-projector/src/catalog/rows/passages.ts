@@ -3,7 +3,6 @@ import {
   LAYOUT,
   MAX_DELIVERABLE_BYTES,
   type Blobs,
-  type Digest,
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
@@ -11,7 +10,7 @@ import { sentencesOf } from '@replab/evidence';
 import type { Lab } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import type { Listing } from '@replab/replication-store';
-import { chooseWithheld, takeInventory } from '@replab/replication-store/contents';
+import { publicFiles } from '@replab/replication-store/contents';
 import { getTree } from '@replab/workspace';
 import type { Passage } from '../search/lexemes.ts';
 
@@ -38,12 +37,7 @@ export async function passagesOf(
 ): Promise<Passage[]> {
   const { blobs } = lab.bus;
   const tree: Tree = (await attempt(() => getTree(blobs, state.tree))) ?? new Map();
-  const hidden = listing?.withhold.length
-    ? await attempt(() => withheldBlobs(lab, state.name, listing))
-    : new Set<Digest>();
-  // If it cannot be told what is withheld, everything is.
-  const isWithheld = (path: string) => hidden?.has(tree.get(path)?.digest ?? '') ?? true;
-
+  const isWithheld = await withholding(lab, state.name, tree, listing, attempt);
   const texts = await documentsIn(blobs, tree, attempt);
   const latex = [...texts].filter(([path]) => path.endsWith('.tex'));
   // A macro's words are printed in other files than the one that defines it.
@@ -76,17 +70,22 @@ async function documentsIn(blobs: Blobs, tree: Tree, attempt: Attempt) {
   return new Map(await Promise.all(chosen.map(read)));
 }
 
-/** As a public export chooses them: a file is withheld if its bytes ever lay at a path that is. */
-async function withheldBlobs({ store, bus }: Lab, name: string, listing: Listing) {
-  const entries = await store.reader(name).advance();
-  const counted = entries.filter(
-    ({ event, after }) => after.ignored.at(-1)?.number !== event.number,
+/** Tells whether the lab has kept a document from visitors. If that cannot be told, it has. */
+async function withholding(
+  { store, bus }: Lab,
+  name: string,
+  tree: Tree,
+  listing: Listing | undefined,
+  attempt: Attempt,
+): Promise<(path: string) => boolean> {
+  if (!listing?.withhold.length) return () => false;
+  const shown = await attempt(async () =>
+    publicFiles(bus.blobs, await store.reader(name).advance(), listing),
   );
-  const inventory = await takeInventory(
-    counted.map(({ event }) => event),
-    async (digest, { as }) => (as === 'project' ? getTree(bus.blobs, digest) : undefined),
-  );
-  return new Set(chooseWithheld(inventory, listing).keys());
+  return (path) => {
+    const entry = tree.get(path);
+    return !shown || (entry !== undefined && !shown.has(entry.digest));
+  };
 }
 
 /** `B\"orsch` and `Erd\H{o}s` are each one word. */

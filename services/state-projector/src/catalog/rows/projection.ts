@@ -1,7 +1,6 @@
-import { encodeText, explain, Refusal, type ListedKind } from '@replab/contracts';
+import { encodeText, explain, Refusal, type Digest, type ListedKind } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { resultsOfRun } from '@replab/host/bench';
-import type { Log } from '../log.ts';
 import {
   AuditStore,
   openBenchStore,
@@ -12,6 +11,7 @@ import {
 import { digestOf } from '@replab/workspace';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import type { Log } from '../log.ts';
 import type { Rows } from '../tables.ts';
 import { auditRows } from './audit.ts';
 import { benchRows, type Marks } from './bench.ts';
@@ -32,6 +32,7 @@ export interface Projected extends Subject {
 interface Followed {
   readonly reader: Reader;
   readonly sessions: SessionLedger;
+  readonly jobEnds: Map<number, Digest>;
   finished: string | null;
 }
 
@@ -84,13 +85,23 @@ export class Projection {
     attempt: Attempt,
   ): Promise<Rows> {
     const followed = this.followed.get(name) ?? {
-      ...{ reader: this.lab.store.reader(name), sessions: new SessionLedger(), finished: null },
+      reader: this.lab.store.reader(name),
+      sessions: new SessionLedger(),
+      jobEnds: new Map<number, Digest>(),
+      finished: null,
     };
     for (const entry of await followed.reader.advance()) {
+      const {
+        event,
+        stored: { digest },
+        before,
+        after,
+      } = entry;
       followed.sessions.note(entry);
-      if (entry.after.end && !entry.before?.end) followed.finished = entry.event.time;
+      if (event.type === 'job.finished') followed.jobEnds.set(event.number, digest);
+      if (after.end && !before?.end) followed.finished = event.time;
     }
-    const { reader, sessions, finished } = followed;
+    const { reader, sessions, jobEnds, finished } = followed;
     if (finished) this.followed.delete(name);
     else this.followed.set(name, followed);
     const state = reader.position?.state;
@@ -104,7 +115,13 @@ export class Projection {
     const passages =
       source === stored ? undefined : await passagesOf(this.lab, state, listing, attempt);
     return {
-      ...replicationRows(state, { passages, source, finished, isPublic: Boolean(listing) }),
+      ...replicationRows(state, {
+        passages,
+        source,
+        finished,
+        jobEnds,
+        isPublic: Boolean(listing),
+      }),
       sessions: sessions.rows(name, state.work?.hold?.start),
     };
   }

@@ -1,4 +1,10 @@
-import { CATALOG_LIMITS, clip, ReviewVerdict, type ReplicationItem } from '@replab/contracts';
+import {
+  CATALOG_LIMITS,
+  clip,
+  ReviewVerdict,
+  type Digest,
+  type ReplicationItem,
+} from '@replab/contracts';
 import {
   budgetFigures,
   currentPhase,
@@ -9,10 +15,17 @@ import {
 import type { Rows } from '../tables.ts';
 import { entryRows, type Entry } from './entry.ts';
 
+/** The digests of the events that ended jobs, by their numbers. */
+type JobEnds = ReadonlyMap<number, Digest>;
+
 /** All of a replication's rows but its sessions. */
 export function replicationRows(
   state: Replication,
-  more: Pick<Entry, 'passages' | 'source'> & { isPublic: boolean; finished: string | null },
+  more: Pick<Entry, 'passages' | 'source'> & {
+    isPublic: boolean;
+    finished: string | null;
+    jobEnds: JobEnds;
+  },
 ): Rows {
   const { name, paper, scope, tags, end, checkpoint } = state;
   const { passages, source, finished } = more;
@@ -43,7 +56,7 @@ export function replicationRows(
   return {
     replications: [{ ...shared, review, grade }],
     claims,
-    jobs: jobRows(state),
+    jobs: jobRows(state, more.jobEnds),
     ...entryRows({
       ...{ kind: 'replication', item, title: paper.title, tags, passages, source },
       ...{ facets: { result: item.result, review, stage }, listed: item.created, finished },
@@ -64,13 +77,14 @@ function claimRows({ name, claims, verification }: Replication) {
   });
 }
 
-function jobRows({ name, jobs }: Replication) {
+function jobRows({ name, jobs }: Replication, ends: JobEnds) {
   return jobs.map((job, index) => {
     const { label, phase, script, partition, state, end } = job;
     const { seconds, gpuHours } = jobUse(job);
     return {
       ...{ name, place: index + 1, id: label, phase, script, partition, state },
       ...{ ended: end !== null, exit_code: end?.exit_code ?? null, seconds, gpu_hours: gpuHours },
+      digest: (end && ends.get(end.number)) ?? null,
     };
   });
 }

@@ -1,6 +1,6 @@
 import { tokensIn } from '@replab/contracts';
 import { agentFor } from '@replab/replication';
-import type { Entry } from '@replab/replication-store';
+import { counts, type Entry } from '@replab/replication-store';
 import type { Tables } from '../tables.ts';
 
 type Session = Omit<Tables['sessions'], 'name'>;
@@ -9,15 +9,16 @@ type Session = Omit<Tables['sessions'], 'name'>;
 export class SessionLedger {
   private readonly byStart = new Map<number, Session>();
 
-  note({ event, before, after }: Entry): void {
-    if (after.ignored.at(-1)?.number === event.number) return;
+  note(entry: Entry): void {
+    if (!counts(entry)) return;
+    const { event, stored, before, after } = entry;
     const { type, data, number, time } = event;
     if (type === 'session.started' && after.work?.kind === 'session') {
       const { role, step, phase, attempt } = after.work;
       this.byStart.set(number, {
         ...{ event: number, role, step, phase, attempt, driver: agentFor(after, role).driver },
         ...{ outcome: null, cause: null, tokens: 0, cost_usd: 0 },
-        ...{ started: time, ended: null, seconds: null },
+        ...{ started: time, ended: null, seconds: null, digest: stored.digest },
       });
     }
     const charged = type === 'session.metered' && this.byStart.get(data.start);
@@ -31,8 +32,10 @@ export class SessionLedger {
     if (over) {
       over.outcome = type === 'session.finished' ? data.outcome : 'interrupted';
       over.cause = type === 'session.interrupted' ? data.cause : null;
-      over.ended = time;
-      over.seconds = Math.max(Date.parse(time) - Date.parse(over.started), 0) / 1000;
+      // A copy may go its own way days after the last that it knows of the session.
+      const isParting = type === 'replication.forked' || type === 'replication.continued';
+      over.ended = isParting && before ? before.updatedAt : time;
+      over.seconds = Math.max(Date.parse(over.ended) - Date.parse(over.started), 0) / 1000;
     }
   }
 

@@ -1,4 +1,4 @@
-import { LAYOUT, pdfBeside } from '@replab/contracts';
+import { LAYOUT } from '@replab/contracts';
 import { claimsInView, type Outlook } from '@replab/host';
 import {
   budgetInTheWay,
@@ -15,7 +15,7 @@ import { Link, Note, Time } from '../../parts/basics.tsx';
 import { useView, type View } from '../../parts/view.ts';
 import type { Project } from '../../reading/project.ts';
 import { ClaimsToApprove, Verdicts } from './claims.tsx';
-import { documentsOf, showFile } from './documents.tsx';
+import { documentsOf, pdfAddress, showFile } from './documents.tsx';
 
 const ASKS: Record<Checkpoint['topic'], string> = {
   plan: 'Approve the plan?',
@@ -45,15 +45,13 @@ export async function checkpointCard(
   const verdicts = <Note>The lab’s table and plot of the verdicts are shown above.</Note>;
   const documents = await Promise.all(
     paths.map(async (path, index) => {
-      const pdf = files.get(pdfBeside(path));
+      const pdf = pdfAddress({ name, files }, path);
       return (
         <details open={isUnfolded}>
           <summary>{titles.get(path) ?? path}</summary>
           <p class="meta">
             <Link to={TO.file(name, path)}>{path}</Link>
-            {pdf && pdfBeside(path) !== path && (
-              <Link to={TO.raw(name, pdf.digest, pdfBeside(path))}>PDF</Link>
-            )}
+            {pdf && <Link to={pdf}>PDF</Link>}
           </p>
           {await showFile(view, { name, files }, path, {
             topLevel: 3,

@@ -3,6 +3,7 @@ import {
   controlOf,
   inputsWords,
   intervalWords,
+  OUTPUTS_FOLDER,
   plannedControl,
   plannedEvidence,
   readTrail,
@@ -42,7 +43,7 @@ export async function claimPage(view: View, name: string, id: string): Promise<P
   const trail =
     measurement && (await readTrail((path) => readFile(view.lab.bus.blobs, files, path)));
   const runs = trail ? runsOf(trail, claim) : [];
-  const output = runs[0] ? outputOf(runs[0], claim) : `evidence/outputs/${claim.output}`;
+  const output = runs[0] ? outputOf(runs[0], claim) : OUTPUTS_FOLDER + claim.output;
   const control = measurement && controlOf(measurement);
   return framed(
     view,

@@ -1,9 +1,10 @@
 import type { Claim } from '@replab/contracts';
 import {
-  approvalWords,
   claimEdits,
+  controlOf,
   controlWords,
   describeTarget,
+  editCells,
   EVIDENCE_WORDS,
   formatMeasured,
   plannedControl,
@@ -50,8 +51,7 @@ export function Verdicts({ name, claims }: Claims) {
                   <Mark word={measurement.verdict} />
                   <small>
                     {EVIDENCE_WORDS[claim.evidence]}
-                    {(measurement.control ?? measurement.verdict === 'replicated') &&
-                      `, ${controlWords(measurement)}`}
+                    {controlOf(measurement) && `, ${controlWords(measurement)}`}
                   </small>
                   {Boolean(measurement.flags?.length) && <small class="flagged">flagged</small>}
                 </div>
@@ -107,19 +107,12 @@ export function ClaimsToApprove({ claims }: Pick<Claims, 'claims'>) {
 export function Deviations({ state }: { state: Replication }) {
   const edits = claimEdits(state.deviations);
   if (edits.length === 0) return null;
-  const rows = edits.map((edit) => [
-    edit.claim,
-    edit.what,
-    edit.old,
-    edit.new,
-    approvalWords(edit),
-  ]);
   return (
     <Panel title="Claims changed after approval">
       <Table
         label="Changed claims"
         heads={['Claim', 'What', 'Was', 'Became', 'When']}
-        rows={rows}
+        rows={edits.map(editCells)}
       />
     </Panel>
   );

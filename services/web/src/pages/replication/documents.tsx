@@ -1,4 +1,11 @@
-import { decodeText, formatBytes, LAYOUT, type Tree, type TreeEntry } from '@replab/contracts';
+import {
+  decodeText,
+  formatBytes,
+  LAYOUT,
+  pdfBeside,
+  type Tree,
+  type TreeEntry,
+} from '@replab/contracts';
 import type { Replication } from '@replab/replication';
 import { readFile } from '@replab/workspace';
 import type { VNode } from 'preact';
@@ -8,6 +15,7 @@ import { typeOfFile } from '../../http/file-types.ts';
 import { LIMITS } from '../../limits.ts';
 import { Listing, Note } from '../../parts/basics.tsx';
 import type { View } from '../../parts/view.ts';
+import { startOf } from '../../start-of.ts';
 
 /** The files of a replication that a reader may see, now or as of an event. */
 export interface Snapshot {
@@ -31,6 +39,13 @@ export function documentsOf({ phases }: Replication): Map<string, string> {
         ] as const,
     ),
   ]);
+}
+
+/** The address of the PDF beside a document, if the reader may have one. */
+export function pdfAddress({ name, files }: Snapshot, document: string): string | undefined {
+  const path = pdfBeside(document);
+  const pdf = path === document ? undefined : files.get(path);
+  return pdf && TO.raw(name, pdf.digest, path);
 }
 
 /** A document rendered, a picture shown, or text as it is. */
@@ -65,14 +80,7 @@ export async function showFile(
 }
 
 async function showText({ lab }: View, { digest, size }: TreeEntry): Promise<VNode> {
-  const pieces = [];
-  let length = 0;
-  for await (const piece of lab.bus.blobs.stream(digest)) {
-    pieces.push(piece);
-    length += piece.length;
-    if (length > LIMITS.shownFileBytes) break;
-  }
-  const text = decodeText(Buffer.concat(pieces).subarray(0, LIMITS.shownFileBytes));
+  const text = decodeText(await startOf(lab.bus.blobs, digest, LIMITS.shownFileBytes));
   if (text.includes('\0') || text.startsWith('%PDF-')) return <Note>This is not text.</Note>;
   if (size === 0) return <Note>This file is empty.</Note>;
   return (

@@ -1,12 +1,4 @@
-import {
-  formatBytes,
-  oneLine,
-  parentsOf,
-  pdfBeside,
-  plural,
-  Refusal,
-  type Tree,
-} from '@replab/contracts';
+import { formatBytes, oneLine, parentsOf, plural, Refusal, type Tree } from '@replab/contracts';
 import { TO } from '../../addresses.ts';
 import { isRenderable } from '../../documents/index.ts';
 import { typeOfFile } from '../../http/file-types.ts';
@@ -15,7 +7,7 @@ import { Link, Note, Table } from '../../parts/basics.tsx';
 import { useView, type Page, type View } from '../../parts/view.ts';
 import { commitAt, openProject, outlookOf } from '../../reading/project.ts';
 import { Verdicts } from './claims.tsx';
-import { showFile, type Snapshot } from './documents.tsx';
+import { pdfAddress, showFile, type Snapshot } from './documents.tsx';
 import { framed } from './frame.tsx';
 
 /** A file or a folder, now or as of an event. */
@@ -43,7 +35,7 @@ export async function filePage(
   const verdicts = showsVerdicts ? (
     <Verdicts name={name} claims={(await outlookOf(view, project)).claims} />
   ) : undefined;
-  const pdf = pdfBeside(path) === path ? undefined : files.get(pdfBeside(path));
+  const pdf = pdfAddress(snapshot, path);
   const hasRaw = entry && (!view.isStatic || typeOfFile(path));
   return framed(
     view,
@@ -55,7 +47,7 @@ export async function filePage(
         <span class="meta">
           {event !== undefined && <span>as of event {event}</span>}
           {entry && <span>{formatBytes(entry.size)}</span>}
-          {pdf && <Link to={TO.raw(name, pdf.digest, pdfBeside(path))}>PDF</Link>}
+          {pdf && <Link to={pdf}>PDF</Link>}
           {hasRaw && (
             <Link to={TO.raw(name, entry.digest, path)}>
               {typeOfFile(path) ? 'Open' : 'Download'}
@@ -135,7 +127,7 @@ function Folder({
     <>
       {rows.length > 0 && <Table label="Files" heads={['Name', 'Holds', 'Size']} rows={rows} />}
       {inside.length > rows.length && (
-        <Note>{plural(inside.length - rows.length, 'more name')} are not listed.</Note>
+        <Note>The list leaves out {plural(inside.length - rows.length, 'more name')}.</Note>
       )}
       {member === undefined && (
         <p class="legend">

@@ -1,4 +1,4 @@
-import { dollars, LAYOUT, pdfBeside, plural } from '@replab/contracts';
+import { dollars, LAYOUT, plural } from '@replab/contracts';
 import {
   agentName,
   describeSource,
@@ -11,14 +11,14 @@ import { BurnDown } from '../../charts/burn-down.tsx';
 import { courseOf } from '../../charts/course.ts';
 import { Timeline } from '../../charts/timeline.tsx';
 import { Facts, Link, Panel, Table, Time } from '../../parts/basics.tsx';
-import { Mark } from '../../parts/marks.tsx';
+import { Badge, Mark } from '../../parts/marks.tsx';
 import { useView, type Page, type View } from '../../parts/view.ts';
 import { duration, spaced } from '../../parts/words.ts';
 import { openProject, outlookOf, type Project } from '../../reading/project.ts';
 import { checkpointCard } from './checkpoint.tsx';
 import { Deviations, Verdicts } from './claims.tsx';
 import { Comments } from './comments.tsx';
-import { documentsOf } from './documents.tsx';
+import { documentsOf, pdfAddress } from './documents.tsx';
 import { framed } from './frame.tsx';
 import { Holdup, Running, Stages } from './progress.tsx';
 
@@ -133,12 +133,12 @@ function Documents({ project: { state, files } }: { project: Project }) {
       {present.length === 0 && <p class="muted">None has been written yet.</p>}
       <ul class="documents">
         {present.map(([path, title]) => {
-          const pdf = pdfBeside(path) === path ? undefined : files.get(pdfBeside(path));
+          const pdf = pdfAddress({ name, files }, path);
           return (
             <li>
               <Link to={TO.file(name, path)}>{title}</Link>
               {pdf && (
-                <Link class="tag" to={TO.raw(name, pdf.digest, pdfBeside(path))}>
+                <Link class="tag" to={pdf}>
                   PDF<span class="unseen"> of {title}</span>
                 </Link>
               )}
@@ -151,7 +151,7 @@ function Documents({ project: { state, files } }: { project: Project }) {
 }
 
 function About({ project: { state, entries, listing } }: { project: Project }) {
-  const { isStatic, href, base } = useView();
+  const { isStatic } = useView();
   const { name, peerReview: review, origin, spent } = state;
   const head = entries.at(-1)?.stored.digest;
   return (
@@ -191,17 +191,7 @@ function About({ project: { state, entries, listing } }: { project: Project }) {
               </>
             ),
           ],
-          [
-            'Badge',
-            listing && (
-              <>
-                <img src={href(TO.badge(name))} alt="The result, as a badge" height="20" />
-                <small>
-                  <code class="digest">{base + TO.badge(name)}</code>
-                </small>
-              </>
-            ),
-          ],
+          ['Badge', listing && <Badge to={TO.badge(name)} alt="The result, as a badge" />],
         ]}
       />
     </Panel>

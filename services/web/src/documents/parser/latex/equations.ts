@@ -4,7 +4,7 @@ import { named, type Context, type Handler } from './context.ts';
 import type { Node } from './nodes.ts';
 
 /** Splits where a mark stands in no group and no inner environment. */
-function splitAt(mark: string, tex: string): string[] {
+function splitOutsideGroups(mark: string, tex: string): string[] {
   const pieces: string[] = [];
   let [start, depth] = [0, 0];
   for (const { 0: token, index } of tex.matchAll(/\\(?:begin|end)\b|\\[^]|[{}&]/g)) {
@@ -45,7 +45,7 @@ function numbered(row: string, isCounted: boolean, context: Context) {
 function display(tex: string, name: string, context: Context): Part[] {
   const isCounted = !/\*$|displaymath/.test(name);
   const isOne = /^(equation|displaymath|multline)/.test(name);
-  const texts = isOne ? [tex] : splitAt('\\\\', tex).filter((row) => row.trim() !== '');
+  const texts = isOne ? [tex] : splitOutsideGroups('\\\\', tex).filter((row) => row.trim() !== '');
   const { latest } = context;
   const rows = texts.map((row) =>
     numbered(row.replace(isOne ? /^/ : /^\[[^\]]{0,8}(pt|e[mx])\]/, ''), isCounted, context),
@@ -53,7 +53,7 @@ function display(tex: string, name: string, context: Context): Part[] {
   context.latest = latest;
 
   const cells = rows.map((row) => {
-    const columns = splitAt('&', row.tex);
+    const columns = splitOutsideGroups('&', row.tex);
     return name.startsWith('eqnarray') ? [columns[0] ?? '', columns.slice(1).join(' ')] : columns;
   });
   // Numbers have a column of their own, after an even number of others.

@@ -2,6 +2,7 @@ import { element, type Part } from '../../parts.ts';
 import { named, type Context, type Handler } from './context.ts';
 import { styled } from './flow.ts';
 import { labPart } from './floats.ts';
+import { typedOf } from './nodes.ts';
 
 function between(separator: string, pieces: Part[][]): Part[] {
   return pieces.flatMap((piece, at) => (at === 0 ? piece : [separator, ...piece]));
@@ -74,7 +75,7 @@ export const REFERENCES: [string, Handler][] = [
   ...named('label', (cursor, context) => [context.label(cursor.word())]),
   ...named('ref eqref autoref cref Cref nameref pageref', reference),
   ...named('hyperref', (cursor, context) => {
-    const label = (cursor.option() ?? []).map(({ typed }) => typed).join('');
+    const label = typedOf(cursor.option());
     return styled('a', context.convert(cursor.argument()), { href: `#label.${label}` });
   }),
   ...named(

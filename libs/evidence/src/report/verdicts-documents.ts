@@ -9,12 +9,16 @@ import {
   inWords,
   judgedClaims,
   type Judged,
-} from './report/claim-words.ts';
-import { approvalWords, claimEdits, deviationWords, type Deviations } from './report/deviations.ts';
-import { tallyWords, type Verdicts } from './report/verdicts.ts';
-import { describeTarget, formatMeasured } from './target.ts';
-
-export type { Verdicts };
+} from './claim-words.ts';
+import {
+  claimEdits,
+  deviationWords,
+  EDIT_HEADS,
+  editCells,
+  type Deviations,
+} from './deviations.ts';
+import { tallyWords, type Verdicts } from './verdicts.ts';
+import { describeTarget, formatMeasured } from '../target.ts';
 
 const MAX_FILES_LISTED = 1000;
 
@@ -94,13 +98,11 @@ function paragraphsOf(judged: Judged): string[] {
 
 function deviationsOf(deviations: Deviations): string[] {
   const words = deviationWords(deviations, LAYOUT.upstreamDiff);
-  const edits = words.edits.map((edit) =>
-    [edit.claim, edit.what, edit.old, edit.new, approvalWords(edit)].map(asText),
-  );
+  const edits = words.edits.map((edit) => editCells(edit).map(asText));
   return [
     '## Deviations',
     words.claims,
-    table(['Claim', 'Change', 'Before', 'After', 'Decision'], edits),
+    table(EDIT_HEADS, edits),
     words.data,
     list(words.dataFiles),
     asText(words.code),

@@ -1,11 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
-  changedPaths,
+  changesBetween,
   isRefusal,
   isTreePath,
   oneLine,
   plural,
+  Refusal,
   type Blobs,
   type Block,
   type BlockResult,
@@ -31,11 +32,11 @@ export interface Setting {
 }
 
 /** One run of all its blocks. Both maps go by the name of a block, or else of a file. */
-export interface Trial {
+export interface PaperRun {
   readonly results: BlockResult[];
   readonly digests: ReadonlyMap<string, Digest>;
-  /** Of what claims are read from. */
-  readonly contents: ReadonlyMap<string, Uint8Array | undefined>;
+  /** Of what claims are read from. A file that is too large has a refusal. */
+  readonly contents: ReadonlyMap<string, Uint8Array | Refusal | undefined>;
 }
 
 const MAX_OUTPUTS_PROPOSED = 100;
@@ -45,7 +46,7 @@ export async function runPaper(
   place: Workplace,
   { blobs, tree, manifest, ...setting }: Setting,
   { run, wantsAll }: { readonly run: number; readonly wantsAll: boolean },
-): Promise<Trial> {
+): Promise<PaperRun> {
   const folder = join(place.folder, `run-${run}`);
   const workspace = join(folder, 'workspace');
   const isFile = (name: string) =>
@@ -76,7 +77,7 @@ export async function runPaper(
   for (const { name, status, stdout_sha256 } of results) {
     if (name !== null && status === 'ok' && stdout_sha256) digests.set(name, stdout_sha256);
   }
-  const contents = new Map<string, Uint8Array | undefined>(stdouts);
+  const contents = new Map<string, Uint8Array | Refusal | undefined>(stdouts);
   for (const path of claimed) {
     contents.set(path, await readUntrusted(workspace, path, MAX_OUTPUT_BYTES).catch(ifTooLarge));
   }
@@ -85,25 +86,23 @@ export async function runPaper(
 
 /** Of the files at those places that are new or changed. None of them is stored. */
 async function digestsOf(blobs: Blobs, workspace: string, base: Tree, only: readonly string[]) {
-  const captured =
-    only.length > 0
-      ? await capture(hashOnly(blobs), workspace, { base, only }).catch(ifTooLarge)
-      : undefined;
   const digests = new Map<string, Digest>();
-  for (const path of changedPaths(base, captured?.tree ?? base)) {
-    const entry = captured?.tree.get(path);
+  if (only.length === 0) return digests;
+  const captured = await capture(hashOnly(blobs), workspace, { base, only }).catch(ifTooLarge);
+  if (captured instanceof Refusal) return digests;
+  for (const [path, entry] of changesBetween(base, captured.tree)) {
     if (entry && entry.mode !== 'symlink') digests.set(path, entry.digest);
   }
   return digests;
 }
 
-function ifTooLarge(error: unknown): undefined {
+function ifTooLarge(error: unknown): Refusal {
   if (!isRefusal(error, 'too-large')) throw error;
-  return undefined;
+  return error;
 }
 
 /** The outputs that are worth declaring: those that two runs gave alike. Blocks come before files. */
-export function steadyOutputs(first: Trial, second: Trial) {
+export function steadyOutputs(first: PaperRun, second: PaperRun) {
   const all = [...first.digests].reverse();
   const steady = all.filter(([name, digest]) => second.digests.get(name) === digest);
   const varying = all.filter((output) => !steady.includes(output)).map(([name]) => name);

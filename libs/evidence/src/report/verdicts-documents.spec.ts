@@ -1,8 +1,8 @@
 import { encodeText } from '@replab/contracts';
 import { expect, it } from 'vitest';
-import { claimWith } from '../../../test/support/claims.ts';
-import { variedVerdicts } from '../../../test/support/verdicts.ts';
-import { measure } from './measure.ts';
+import { claimWith } from '../../../../test/support/claims.ts';
+import { variedVerdicts } from '../../../../test/support/verdicts.ts';
+import { measure } from '../measure.ts';
 import { verdictsJson, verdictsMarkdown } from './verdicts-documents.ts';
 
 const claims = [
