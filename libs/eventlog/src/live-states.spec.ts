@@ -48,3 +48,11 @@ it('starts a follower at the saved position, with every unfinished replication',
   await liveStates.savePosition({ sequence: 40, names: ['failing'] });
   expect(await liveStates.unfinished()).toEqual({ sequence: 40, names: ['failing', 'going'] });
 });
+
+it('keeps no trace of a finished replication for a follower to read past', async () => {
+  const { bus, outsider } = await startBus();
+  await bus.liveStates.markUnfinished('ended', true);
+  await bus.liveStates.markUnfinished('ended', false);
+  const { streams } = await outsider();
+  expect((await streams.info('KV_replab-state')).state.messages).toBe(0);
+});

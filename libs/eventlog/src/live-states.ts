@@ -1,6 +1,6 @@
 import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import type { KV } from '@nats-io/kv';
-import { ClusterOffer } from '@replab/contracts';
+import { ClusterOffer, isRefusal } from '@replab/contracts';
 import pMap, { pMapSkip } from 'p-map';
 import { z } from 'zod';
 import { keysIn } from './bucket-keys.ts';
@@ -65,9 +65,16 @@ export class LiveStates {
   }
 
   async markUnfinished(name: string, unfinished: boolean): Promise<void> {
-    const marked = (await this.bucket.get(UNFINISHED + name))?.operation === 'PUT';
-    if (unfinished && !marked) await this.bucket.put(UNFINISHED + name, '');
-    if (!unfinished && marked) await this.bucket.delete(UNFINISHED + name);
+    const key = UNFINISHED + name;
+    const entry = await this.bucket.get(key);
+    if (unfinished && entry?.operation !== 'PUT') await this.bucket.put(key, '');
+    if (unfinished || !entry) return;
+    // Deleting leaves a marker, which every start of a service would have to read.
+    await this.manager.streams.purge(STREAM, { filter: PREFIX + key }).catch(async (error: unknown) => {
+      // A server's settings may be older than this need.
+      if (!isRefusal(error, 'denied')) throw error;
+      await this.bucket.delete(key);
+    });
   }
 
   async names(): Promise<string[]> {

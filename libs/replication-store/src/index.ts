@@ -9,6 +9,7 @@ export {
 } from './discussion-store.ts';
 export { Judge, type Judgement } from './judge.ts';
 export { LessonStore } from './lesson-store.ts';
+export { proposalsIn, proposedBy, proposedByEach } from './proposals.ts';
 export { Reader, type Entry } from './reader.ts';
 export type { Author, Decision } from './complete.ts';
 export { replay } from './replay.ts';

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   EVENT_TYPE_PREFIX,
   LESSON_EVENT_DATA,
@@ -6,15 +5,13 @@ import {
   type LessonFact,
 } from '@replab/contracts';
 import type { Bus, Head } from '@replab/eventlog';
-import { evolveLessons, proposeLessons, type LessonBook, type Proposal } from '@replab/replication';
+import { evolveLessons, type LessonBook } from '@replab/replication';
 import { appendSigned } from './append-signed.ts';
 import { interpret } from './interpret.ts';
-import { Reader } from './reader.ts';
 import type { Author } from './complete.ts';
 
 const HISTORY = { kind: 'lessons', name: 'lab' } as const;
 export const SOURCE = 'urn:replab:lessons';
-const ID_LENGTH = 10;
 
 /** Reads and adds to the lab's one history of decisions on lessons. */
 export class LessonStore {
@@ -23,24 +20,10 @@ export class LessonStore {
     book: new Map(),
   };
 
-  constructor(private readonly bus: Pick<Bus, 'log' | 'keyring' | 'blobs'>) {}
+  constructor(private readonly bus: Pick<Bus, 'log' | 'keyring'>) {}
 
   async load(): Promise<LessonBook> {
     return (await this.caughtUp()).book;
-  }
-
-  /** Proposals are not stored: they follow from a history. An id rests on no wording of the lab's. */
-  async proposedBy(name: string): Promise<(Proposal & { id: string })[]> {
-    const reader = new Reader(this.bus, name);
-    const events = (await reader.advance()).map(({ event }) => event);
-    const state = reader.position?.state;
-    return (state ? proposeLessons(state, events) : []).map((proposal) => {
-      const grounds = JSON.stringify([proposal.role, proposal.cause, proposal.said]);
-      return {
-        ...proposal,
-        id: createHash('sha256').update(grounds).digest('hex').slice(0, ID_LENGTH),
-      };
-    });
   }
 
   /** Appends what `decide` gives, signed. It is asked again whenever another writer got in first. */

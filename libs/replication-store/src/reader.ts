@@ -20,6 +20,8 @@ export interface Entry {
   readonly after: Replication;
 }
 
+type Visit = (entry: Entry) => void;
+
 export interface Position {
   readonly head: Head;
   readonly state: Replication;
@@ -31,7 +33,7 @@ export class Reader {
   private copies: readonly CopyBegun[] = [];
   private withheld: Entry[] = [];
   private turn: Promise<unknown> = Promise.resolve();
-  private nextLook: Promise<unknown> | undefined;
+  private nextLook: Promise<void> | undefined;
 
   constructor(
     private readonly bus: Source,
@@ -65,27 +67,32 @@ export class Reader {
 
   /** The entries that have been added since the last call. */
   advance(): Promise<Entry[]> {
-    return this.inTurn(() => this.readOn());
+    return this.inTurn(async () => {
+      const entries = [...this.withheld];
+      await this.fold(await this.unread(), (entry) => entries.push(entry));
+      this.withheld = this.halfCopy ? entries : [];
+      return this.halfCopy ? [] : entries;
+    });
   }
 
   /** For those who want only the state. All who ask while a read is under way share the next. */
-  async catchUp(): Promise<void> {
-    await (this.nextLook ??= this.inTurn(() => {
+  catchUp(): Promise<void> {
+    return (this.nextLook ??= this.inTurn(async () => {
       this.nextLook = undefined;
-      return this.readOn();
+      await this.fold(await this.unread());
     }));
   }
 
   /** Folds events that the caller has at hand, if they are the next. That saves reading them. */
-  async take(events: readonly StoredEvent[]): Promise<void> {
+  take(events: readonly StoredEvent[], visit?: Visit): Promise<void> {
     const areNext = () => events[0]?.envelope.previous === this.last?.head.digest;
-    await this.inTurn(() => this.fold(areNext() ? events : []));
+    return this.inTurn(() => this.fold(areNext() ? events : [], visit));
   }
 
-  private inTurn(work: () => Promise<Entry[]>): Promise<Entry[]> {
-    const entries = this.turn.then(work);
-    this.turn = entries.catch(() => undefined);
-    return entries;
+  private inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const done = this.turn.then(work);
+    this.turn = done.catch(() => undefined);
+    return done;
   }
 
   /** The record of a copy that no human has yet made this lab's own, by the fork's event or by resuming. */
@@ -96,17 +103,17 @@ export class Reader {
       : undefined;
   }
 
-  private async readOn(): Promise<Entry[]> {
-    const history = { kind: 'replication', name: this.name } as const;
-    return this.fold(await this.bus.log.read(history, this.last?.head));
+  private unread(): Promise<StoredEvent[]> {
+    return this.bus.log.read({ kind: 'replication', name: this.name }, this.last?.head);
   }
 
-  private async fold(events: readonly StoredEvent[]): Promise<Entry[]> {
+  /** It keeps no state on the way: each has its own lists, which together grow as the square. */
+  private async fold(events: readonly StoredEvent[], visit?: Visit): Promise<void> {
     const { name } = this;
-    if (events.length === 0) return [];
+    if (events.length === 0) return;
     const copies = [...this.copies, ...(await this.copiesAmong(events))];
     const keys = copies.flatMap((copy) => copy.keys);
-    const entries: Entry[] = [];
+    let { last } = this;
     for (const stored of events) {
       const { type, data } = interpret(stored, name, EVENT_DATA);
       const { time, actor } = stored.envelope;
@@ -120,26 +127,18 @@ export class Reader {
         actor,
         signedBy,
       } as ReplicationEvent;
-      const signer = event.signedBy && stored.envelope.signer;
-      const signerName = signer && (await this.bus.keyring.nameOf?.(signer, keys));
-      const before = entries.at(-1)?.after ?? this.last?.state;
-      const after = evolve(before, event);
+      const before = last?.state;
+      const evolved = evolve(before, event);
       // Copied events give the original's name, and whoever has a state finds its history by that.
-      const isMisnamed = copies.length > 0 && after.name !== name;
-      entries.push({
-        stored,
-        event,
-        signerName,
-        before,
-        after: isMisnamed ? { ...after, name } : after,
-      });
+      const after = copies.length > 0 && evolved.name !== name ? { ...evolved, name } : evolved;
+      last = { head: stored, state: after };
+      if (!visit) continue;
+      const signer = signedBy && stored.envelope.signer;
+      const signerName = signer && (await this.bus.keyring.nameOf?.(signer, keys));
+      visit({ stored, event, signerName, before, after });
     }
-    const newest = entries.at(-1);
-    if (newest) this.last = { head: newest.stored, state: newest.after };
+    this.last = last;
     this.copies = copies;
-    const unseen = this.withheld.concat(entries);
-    this.withheld = this.halfCopy ? unseen : [];
-    return this.halfCopy ? [] : unseen;
   }
 
   /** A record is written before its events, so it is looked for after them. An ordinary history costs one look. */

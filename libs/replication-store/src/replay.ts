@@ -2,7 +2,7 @@ import { Refusal } from '@replab/contracts';
 import { unseal, type Arrival, type Bus, type Head } from '@replab/eventlog';
 import type { Replication } from '@replab/replication';
 import type { Source } from './copy-records.ts';
-import { Reader } from './reader.ts';
+import { Reader, type Entry } from './reader.ts';
 
 const BATCH = 2000;
 
@@ -12,6 +12,7 @@ const BATCH = 2000;
  */
 export async function replay(
   bus: Pick<Bus, 'log' | 'keyring'>,
+  visit?: (entry: Entry) => void,
 ): Promise<Map<string, Replication | Refusal>> {
   const { log, keyring } = bus;
   const last = await log.lastSequence();
@@ -31,7 +32,7 @@ export async function replay(
         const events = arrivals.map(
           ({ bytes, sequence }) => (fold.head = { ...unseal(bytes, name, fold.head), sequence }),
         );
-        await fold.reader.take(events);
+        await fold.reader.take(events, visit);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         fold.refusal = error;

@@ -1,7 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { basename, relative, sep } from 'node:path';
-import { plural, Refusal } from '@replab/contracts';
+import { NAME_PATTERN, plural, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
+import type { News } from './follow.ts';
 
 const NAMES_SHOWN = 5;
 
@@ -18,6 +19,15 @@ export async function chooseName(lab: Lab, typed: string | undefined): Promise<s
     `The lab has ${plural(names.length, 'replication')}: ${shown.join(', ')}.`,
     'Name the one you mean, or run the command inside its folder.',
   );
+}
+
+/** The same replication, with its whole history, which is read only once. */
+export async function readChosen(lab: Lab, typed: string | undefined): Promise<News> {
+  const name = typed === undefined ? await chooseName(lab, typed) : basename(typed);
+  const reader = lab.store.reader(name);
+  const entries = NAME_PATTERN.test(name) ? await reader.advance() : [];
+  // Where there is no such replication, the store says which was meant.
+  return { entries, state: reader.position?.state ?? (await lab.store.load(name)) };
 }
 
 /** The replication whose folder this is, else all of them. */

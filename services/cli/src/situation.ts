@@ -9,7 +9,7 @@ import {
   type Trouble,
 } from '@replab/host';
 import type { Replication } from '@replab/replication';
-import type { Discussion } from '@replab/replication-store';
+import type { Discussion, Entry } from '@replab/replication-store';
 import { getTree } from '@replab/workspace';
 import { folderNews, type FolderNews } from './folder-news.ts';
 import { countWaiting } from './lessons/proposals.ts';
@@ -37,7 +37,12 @@ export interface Situation extends Outlook {
   readonly discussion: Discussion | undefined;
 }
 
-export async function situationOf(lab: Lab, state: Replication, past?: Past): Promise<Situation> {
+/** `history` is the state's own, from a caller who has read it. */
+export async function situationOf(
+  lab: Lab,
+  state: Replication,
+  { past, history }: { past?: Past | undefined; history?: readonly Entry[] } = {},
+): Promise<Situation> {
   const { blobs } = lab.bus;
   const path = lab.home.project(state.name);
   const files = await getTree(blobs, state.tree);
@@ -50,7 +55,7 @@ export async function situationOf(lab: Lab, state: Replication, past?: Past): Pr
       folder?.draft && 'claims' in folder.draft
         ? await claimsInView(lab, state, files, folder.draft.claims)
         : undefined,
-    lessons: past ? 0 : await countWaiting(lab, state),
+    lessons: past ? 0 : await countWaiting(lab, state, history),
     discussion: past ? undefined : await lab.discussions.load(state.name),
     troubles: past ? [] : await lab.presence.troubleWith(state.name),
     attended: !past && (await isAttended(lab, state)),

@@ -1,4 +1,4 @@
-// npm run benchmark -- [--json] [--scale 0.1] [ROW]... docs/performance.md has the method and figures.
+// npm run benchmark -- [--json] [--keep] [--scale 0.1] [ROW]... docs/performance.md has the method and figures.
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { explain } from '@replab/contracts';
@@ -18,7 +18,8 @@ const ROWS = { decisions, sessions, replay, repository, status, restart, idle, g
 
 function readArguments() {
   try {
-    const options = { json: { type: 'boolean' }, scale: { type: 'string', default: '1' } } as const;
+    const flag = { type: 'boolean' } as const;
+    const options = { json: flag, keep: flag, scale: { type: 'string', default: '1' } } as const;
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const unknown = positionals.find((name) => !Object.hasOwn(ROWS, name));
     if (unknown !== undefined) throw new Error(`There is no row "${unknown}".`);
@@ -27,10 +28,10 @@ function readArguments() {
     const names = Object.keys(ROWS).filter(
       (name) => positionals.length === 0 || positionals.includes(name),
     );
-    return { json: values.json, scale, names };
+    return { ...values, scale, names };
   } catch (error) {
     console.error(
-      `${error.message}\nGive --json, --scale, or any of: ${Object.keys(ROWS).join(' ')}`,
+      `${error.message}\nGive --json, --keep, --scale, or any of: ${Object.keys(ROWS).join(' ')}`,
     );
     process.exit(2);
   }
@@ -50,7 +51,7 @@ function inWords({ work, unit, figures, checks }: Finding): string {
   ].join('\n');
 }
 
-const { json, scale, names } = readArguments();
+const { json, keep, scale, names } = readArguments();
 const machine = {
   cpu: cpus()[0].model,
   cores: availableParallelism(),
@@ -78,7 +79,8 @@ for (const row of names) {
     say(`${row} was NOT MEASURED. ${explain(error)}`);
   }
 }
-await site.close();
+await site.close({ keep });
+if (keep) console.error(`The labs are kept in ${site.folder}`);
 const met = failures.length === 0 && findings.every(({ checks }) => checks.every((one) => one.met));
 if (json) console.log(JSON.stringify({ machine, scale, findings, failures, met }, null, 2));
 process.exit(met ? 0 : 1);

@@ -33,9 +33,9 @@ export class Site {
     this.stops.unshift(stop);
   }
 
-  async close(): Promise<void> {
+  async close({ keep = false } = {}): Promise<void> {
     for (const stop of this.stops.splice(0)) await stop();
-    rmSync(this.folder, { recursive: true, force: true });
+    if (!keep) rmSync(this.folder, { recursive: true, force: true });
   }
 
   /** A new embedded lab. */

@@ -1,4 +1,5 @@
 import { MAX_LESSONS_LENGTH, type Advice, type LessonFact, type Role } from '@replab/contracts';
+import { groupAlike } from './alike.ts';
 import type { Proposal } from './propose.ts';
 
 export interface Lesson extends Advice {
@@ -17,10 +18,6 @@ const STATUS_AFTER = {
   'lesson.rejected': 'rejected',
   'lesson.retired': 'retired',
 } as const;
-
-/** The share of their words that two proposals have in common when they say nearly the same. */
-const NEARLY_ALL = 0.75;
-const NEGATION = /\b(?:no|not|never|cannot|without|avoid)\b|n['’]t\b/i;
 
 /** The last decision on a lesson stands. */
 export function evolveLessons(
@@ -47,28 +44,7 @@ export function waitingLessons(
   book: LessonBook,
   proposals: readonly (Proposal & { id: string })[],
 ): Lesson[] {
-  const groups: {
-    first: Proposal & { id: string };
-    words: Set<string>;
-    members: typeof proposals;
-  }[] = [];
-  for (const proposal of proposals.toSorted((one, other) => one.time.localeCompare(other.time))) {
-    const words = new Set(
-      proposal.said
-        .toLowerCase()
-        .replace(/\d+/g, '0')
-        .match(/[\p{L}\d]+/gu),
-    );
-    const group = groups.find(
-      ({ first, words: others }) =>
-        first.role === proposal.role &&
-        NEGATION.test(first.said) === NEGATION.test(proposal.said) &&
-        overlap(words, others) >= NEARLY_ALL,
-    );
-    if (group) group.members = [...group.members, proposal];
-    else groups.push({ first: proposal, words, members: [proposal] });
-  }
-
+  const groups = groupAlike(proposals.toSorted((one, other) => one.time.localeCompare(other.time)));
   const decided = new Set([...book.values()].flatMap(({ id, covers }) => [id, ...covers]));
   return groups
     .filter(({ members }) => !members.some(({ id }) => decided.has(id)))
@@ -77,10 +53,4 @@ export function waitingLessons(
       covers: [...new Set(members.map((member) => member.id))].filter((other) => other !== id),
       replications: [...new Set(members.map(({ replication }) => replication))],
     }));
-}
-
-function overlap(one: ReadonlySet<string>, other: ReadonlySet<string>): number {
-  let shared = 0;
-  for (const word of one) if (other.has(word)) shared++;
-  return shared / (one.size + other.size - shared);
 }

@@ -2,10 +2,10 @@ import { statusJson, untilStopped, type Lab } from '@replab/host';
 import { isOver } from '@replab/replication';
 import type { Entry } from '@replab/replication-store';
 import { Option, type Command } from 'commander';
-import { chooseName } from '../choose-name.ts';
+import { chooseName, readChosen } from '../choose-name.ts';
 import type { Context } from '../context.ts';
 import { entryAt } from '../entry-at.ts';
-import { follow } from '../follow.ts';
+import { follow, type News } from '../follow.ts';
 import { replicationCommand, wholeNumber, type JsonOption } from '../options.ts';
 import { situationOf, type Situation } from '../situation.ts';
 import { statusView } from '../views/status.ts';
@@ -28,19 +28,18 @@ export function status(program: Command, context: Context): void {
     )
     .action((typed: string | undefined, options: Options) =>
       context.withLab(async (lab) => {
-        const name = await chooseName(lab, typed);
-        await (options.watch ? watch : showOnce)(context, lab, name, options);
+        if (options.watch) await watch(context, lab, await chooseName(lab, typed), options);
+        else await showOnce(context, lab, await readChosen(lab, typed), options);
       }),
     );
 }
 
-async function showOnce({ out }: Context, lab: Lab, name: string, { at, json }: Options) {
-  const reader = lab.store.reader(name);
-  const entries = await reader.advance();
-  const present = reader.position?.state ?? (await lab.store.load(name));
+async function showOnce({ out }: Context, lab: Lab, whole: News, { at, json }: Options) {
+  const { entries, state: present } = whole;
+  const { name } = present;
   const then = at === undefined || at === present.number ? undefined : entryAt(entries, at, name);
   const past = then && { time: then.event.time, present };
-  const situation = await situationOf(lab, then?.after ?? present, past);
+  const situation = await situationOf(lab, then?.after ?? present, { past, history: entries });
   if (json) out.json(withDecisions(situation, entries.slice(0, at)));
   else out.print(statusView(out, situation, entries.slice(0, at)));
 }
@@ -51,7 +50,7 @@ async function watch({ out }: Context, lab: Lab, name: string, { json }: Options
   await untilStopped(lab, async (signal) => {
     for await (const news of follow(lab, name, signal, LOOK_EVERY_MS)) {
       entries = entries.concat(news.entries);
-      const situation = await situationOf(lab, news.state);
+      const situation = await situationOf(lab, news.state, { history: entries });
       const show = (seen: Situation) =>
         json
           ? JSON.stringify(withDecisions(seen, entries))
