@@ -96,7 +96,9 @@ const BUILDERS = {
         TMPDIR: folder,
       };
       const save = ({ digest }) => outputOf('podman', ['save', digest], env);
-      return { env, base: 'image.tar', save, stop: () => rm(folder, { recursive: true }) };
+      const leftovers = () => String(outputOf('podman', ['ps', '-aq', '--external'], env));
+      const stop = () => rm(folder, { recursive: true });
+      return { env, base: 'image.tar', save, leftovers, stop };
     },
   },
   apptainer: {
@@ -160,6 +162,7 @@ for (const [name, { skip, start }] of Object.entries(BUILDERS)) {
       endless.child.kill('SIGINT');
       expect(await endless.ended).toMatchObject({ code: 130, out: '' });
       await until(() => sleepers() === 0);
+      if (builder.leftovers) expect(builder.leftovers()).toBe('');
 
       expect(lab.folders().map((folder) => join(lab.images, folder))).toEqual([built.folder]);
       const { sandbox } = await lab.firstSession();

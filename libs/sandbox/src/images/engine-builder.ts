@@ -1,12 +1,16 @@
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import type { Engine } from '../runtimes/connect-engine.ts';
+import { workingContainers } from '../runtimes/podman.ts';
 import { measure, pack, unpack } from './archives.ts';
 import type { Build, Builder } from './builder.ts';
 import { follow } from './engine-progress.ts';
 import { stepIn } from './recipe.ts';
+
+const TIDYING_MS = 15_000;
 
 /** Builds the recipe's Dockerfile with Docker or Podman. */
 export function engineBuilder(engine: Engine): Builder {
@@ -15,11 +19,29 @@ export function engineBuilder(engine: Engine): Builder {
     name,
     close: () => engine.close(),
     async build(build) {
-      await buildDockerfile(client, build, await baseImage(client, build));
+      const base = await baseImage(client, build);
+      const tidied = name === 'podman' ? await watchWorkingContainers(client) : undefined;
+      await buildDockerfile(client, build, base).catch(async (error: unknown) => {
+        await tidied?.();
+        throw error;
+      });
       const { Id, Size } = await client.getImage(build.tag).inspect();
       if (build.unpack) await exportImage(client, Id, build);
       return { digest: Id, bytes: Size };
     },
+  };
+}
+
+/**
+ * Gives a wait for the containers of a build that starts now to be gone. Podman removes them only after the build's
+ * request has ended, and a service that is stopped before then leaves them mounted for good.
+ */
+async function watchWorkingContainers(client: Docker): Promise<() => Promise<void>> {
+  const list = () => workingContainers(client).catch(() => []);
+  const earlier = new Set(await list());
+  return async () => {
+    const deadline = Date.now() + TIDYING_MS;
+    while (Date.now() < deadline && (await list()).some((id) => !earlier.has(id))) await pause(100);
   };
 }
 

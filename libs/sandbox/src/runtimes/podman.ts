@@ -74,6 +74,14 @@ function describe(setup: Setup, launch: Launch) {
   };
 }
 
+/** The ids of the containers that builds work in, which Podman keeps apart from all others. */
+export async function workingContainers(client: Docker): Promise<string[]> {
+  const listed = await ask(client, 'GET', 'containers/json?', { all: true, external: true });
+  return (listed as { Id: string; State: string }[])
+    .filter(({ State }) => State === 'storage')
+    .map(({ Id }) => Id);
+}
+
 function ask(client: Docker, method: string, path: string, body?: object): Promise<unknown> {
   const statusCodes = { 200: true, 201: true, 404: 'not found', 500: 'server error' };
   return new Promise((resolve, reject) => {
