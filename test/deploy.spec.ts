@@ -56,12 +56,11 @@ it('leaves a reserved webhook to the notifier, and says how to start that', asyn
   await bus.durables.ensure({ role: 'webhook', name: 'team' }, 'now');
   const { enrol } = await lab.json('key', 'show');
   await lab.start(enrol.split(' ').slice(1), { env: deployment.env('admin') }).ended;
-  const t = Date.now();
-  console.log(
-    'PROBE',
-    await lab.attempt('init', '--paper', 'paper.md', '--scope', 'All', '--agent', 'command:agent'),
-    Date.now() - t,
-  );
+  const init = ['init', '--paper', 'paper.md', '--scope', 'All', '--agent', 'command:agent'];
+  expect(await lab.attempt(...init)).toMatchObject({
+    code: 0,
+    err: expect.stringContaining('`replab service notifier`'),
+  });
 });
 
 it('completes a replication with each service under its own user, and a key that an admin enrolled', async () => {

@@ -70,11 +70,13 @@ export class LiveStates {
     if (unfinished && entry?.operation !== 'PUT') await this.bucket.put(key, '');
     if (unfinished || !entry) return;
     // Deleting leaves a marker, which every start of a service would have to read.
-    await this.manager.streams.purge(STREAM, { filter: PREFIX + key }).catch(async (error: unknown) => {
-      // A server's settings may be older than this need.
-      if (!isRefusal(error, 'denied')) throw error;
-      await this.bucket.delete(key);
-    });
+    await this.manager.streams
+      .purge(STREAM, { filter: PREFIX + key })
+      .catch(async (error: unknown) => {
+        // A server's settings may be older than this need.
+        if (!isRefusal(error, 'denied')) throw error;
+        await this.bucket.delete(key);
+      });
   }
 
   async names(): Promise<string[]> {

@@ -44,7 +44,10 @@ const READ = [
   `${API}.CONSUMER.NAMES.${LOG_STREAM}`,
 ];
 const FOLLOW = ['$JS.ACK.>', `${API}.CONSUMER.DURABLE.CREATE.${LOG_STREAM}.*`];
-const NOTE = [...BUCKETS.map(({ name }) => `$KV.${name}.>`), `${API}.STREAM.PURGE.KV_${STATE_BUCKET}`];
+const NOTE = [
+  ...BUCKETS.map(({ name }) => `$KV.${name}.>`),
+  `${API}.STREAM.PURGE.KV_${STATE_BUCKET}`,
+];
 const TALK = ['replab.activity.*', 'replab.notice.*'];
 const WORK = [...NOTE, ...TALK, `${BLOB_PREFIX}.*`, ...histories('replication')];
 const RUN = [...histories('bench'), `${LIVE_PREFIX}.>`, `${API}.STREAM.PURGE.${LIVE_STREAM}`];

@@ -40,7 +40,7 @@ export function groupAlike<Member extends Pick<Proposal, 'role' | 'said'>>(
 
 /** Advice for another role, or a denial, has no word in common with it. */
 function wordsOf({ role, said }: Pick<Proposal, 'role' | 'said'>): Set<string> {
-  const kind = `${role} ${NEGATION.test(said)}`;
+  const kind = `${role} ${NEGATION.test(said) ? 'not' : 'so'}`;
   const words = said
     .toLowerCase()
     .replace(/\d+/g, '0')

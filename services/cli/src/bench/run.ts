@@ -1,4 +1,3 @@
-import { on } from 'node:events';
 import { isFinished, type BenchRun } from '@replab/bench';
 import { plural, Refusal } from '@replab/contracts';
 import { localHuman, untilStopped, type Lab } from '@replab/host';

@@ -7,7 +7,6 @@ import { formatBytes, isRefusal, parseSettings } from '@replab/contracts';
 import { connectBus } from '@replab/eventlog';
 import type { Context } from '../context.ts';
 import { findProgram, howToInstall } from '../programs.ts';
-import { install } from '../system-packages.ts';
 import { check, ok, type Check, type Finding } from './check.ts';
 
 /** A session's files lie in the log, the workspace and the project's folder. */
