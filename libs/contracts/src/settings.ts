@@ -5,7 +5,7 @@ import { safeParse } from './parse.ts';
 import { Refusal } from './refusal.ts';
 import { amount, choice, minutes, numeric } from './settings/fields.ts';
 import { GitHubSettings } from './settings/github.ts';
-import { NESTED_NETWORK_KEYS, NETWORK_SETTINGS } from './settings/network.ts';
+import { MIRROR_NAMES, NETWORK_SETTINGS } from './settings/network.ts';
 import { RUNTIME_SETTINGS } from './settings/runtime.ts';
 import { SlurmSettings } from './settings/slurm.ts';
 import { WebSettings } from './settings/web.ts';
@@ -110,7 +110,7 @@ export type Settings = z.infer<typeof Settings>;
 
 const KNOWN_KEYS = [Settings, Rates, RoleSettings, WebhookFields, ...Object.values(TABLES)]
   .flatMap((table) => Object.keys(table.shape))
-  .concat(NESTED_NETWORK_KEYS);
+  .concat(MIRROR_NAMES);
 
 /** Reads `replab.toml`. An empty file gives the defaults. */
 export function parseSettings(

@@ -182,7 +182,7 @@ function areDistinct(phases: readonly Phase[]): boolean {
 }
 
 /** The refusal for a decision on a checkpoint other than the open one. */
-export function notOpen({ name, checkpoint }: Replication, id: string): Refusal {
+function notOpen({ name, checkpoint }: Replication, id: string): Refusal {
   return checkpoint
     ? wrongState(
         `The checkpoint "${id}" of ${name} is not open; "${checkpoint.id}" is.`,

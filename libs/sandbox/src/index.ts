@@ -1,17 +1,11 @@
-export {
-  openSandbox,
-  surveyRuntimes,
-  type RuntimeFinding,
-  type SandboxOptions,
-} from './open-sandbox.ts';
+export { openSandbox, surveyRuntimes, type SandboxOptions } from './open-sandbox.ts';
 export { OutputBuffer } from './output-buffer.ts';
 export type * from './sandbox.ts';
 export { SCRIPT_HEAD_BYTES, scriptCommand } from './script-command.ts';
 export { connectEngine, type Engine, type EngineName } from './runtimes/connect-engine.ts';
-export { findApptainer } from './runtimes/find-apptainer.ts';
-export { withCredentials, type Endpoint } from './egress/site/endpoint.ts';
+export type { Endpoint } from './egress/site/endpoint.ts';
 export { describeSite, readSite, type Site } from './egress/site/site.ts';
-export { buildImage, type BuiltImage, type ImageRequest } from './images/build-image.ts';
+export { buildImage } from './images/build-image.ts';
 export type { BuilderName } from './images/builder.ts';
 export { findImageFolder, type ImageFolder } from './images/image-folder.ts';
 export { runProgram } from './images/run-program.ts';

@@ -3,7 +3,7 @@ import { formatBytes, oneLine, plural, Refusal } from '@replab/contracts';
 /** Past any of these four, a folder is refused before anything is uploaded. */
 export const MAX_FILE_BYTES = 8 * 1024 ** 3;
 export const MAX_TREE_FILES = 100_000;
-export const MAX_TREE_BYTES = 64 * 1024 ** 3;
+const MAX_TREE_BYTES = 64 * 1024 ** 3;
 export const MAX_TREE_LEVELS = 64;
 /** The list of dropped paths rides in an event, so the rest are only counted. */
 export const MAX_DROPPED_LISTED = 50;

@@ -34,7 +34,7 @@ export async function survey(shell: Shell, settings: SlurmSettings): Promise<Sur
 }
 
 /** sinfo gives a line for each kind of node in each partition. */
-export function parsePartitions(text: string): Partition[] {
+function parsePartitions(text: string): Partition[] {
   const partitions = new Map<string, Partition>();
   const lines = text.matchAll(/^([^|*\s]+)(\*?)\|([^|]*)\|(\d+)\|(\d+)\+?\|(\d+)\+?\|(.*)$/gm);
   for (const [, name = '', star, limit = '', count, cpus, memory, resources = ''] of lines) {

@@ -75,7 +75,7 @@ export const UsedDataset = z.object({
 });
 export type UsedDataset = z.infer<typeof UsedDataset>;
 
-export const BlockStatus = z.enum(['ok', 'failed', 'timeout', 'skipped']);
+const BlockStatus = z.enum(['ok', 'failed', 'timeout', 'skipped']);
 
 export const BlockResult = z.object({
   line: Line,

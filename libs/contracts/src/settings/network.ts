@@ -26,6 +26,3 @@ export const NETWORK_SETTINGS = {
     } satisfies Record<MirrorName, unknown>)
     .prefault({}),
 };
-
-/** Keys of nested tables, to offer in place of a misspelt one. */
-export const NESTED_NETWORK_KEYS: readonly string[] = MIRROR_NAMES;
