@@ -3,6 +3,7 @@ export { checkout, download } from './checkout.ts';
 export { commitTree } from './commit-tree.ts';
 export { diffTrees } from './diff.ts';
 export { fromHome } from './from-home.ts';
+export { digestOfFile, measure } from './hashing.ts';
 export { hashOnly } from './intake.ts';
 export * from './limits.ts';
 export { patchesBetween } from './patch.ts';

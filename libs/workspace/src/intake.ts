@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   encodeText,
   type Blobs,
@@ -7,6 +6,7 @@ import {
   type Tree,
   type TreeEntry,
 } from '@replab/contracts';
+import { measure } from './hashing.ts';
 import { bytesOf, chunksOf, openRegular } from './read-untrusted.ts';
 import { digestOf } from './store.ts';
 import type { Found } from './survey.ts';
@@ -82,11 +82,5 @@ async function read(
 
 async function hash(content: Content): Promise<StoredBlob> {
   if (content instanceof Uint8Array) return { digest: digestOf(content), size: content.length };
-  const whole = createHash('sha256');
-  let size = 0;
-  for await (const chunk of content) {
-    whole.update(chunk);
-    size += chunk.length;
-  }
-  return { digest: whole.digest('hex'), size };
+  return measure(content);
 }

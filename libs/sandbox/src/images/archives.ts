@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { measure } from '@replab/workspace';
 import type { Build } from './builder.ts';
 import { runProgram, type ProgramOptions } from './run-program.ts';
 
@@ -26,20 +26,10 @@ export function unpack(
 /** The digest of a folder's names, permissions and contents, whoever made it and whenever. */
 export async function measureFolder(folder: string, watch: Watch) {
   const neutral = ['--format=gnu', '--mtime=@0', '--owner=0', '--group=0'];
-  let measured = { digest: '', bytes: 0 };
+  let measured = { digest: '', size: 0 };
   const read = async (output: AsyncIterable<Buffer>) => (measured = await measure(output));
   await tar([...create(folder, '-'), ...neutral, '.'], watch, { read });
-  return measured;
-}
-
-export async function measure(chunks: AsyncIterable<Buffer>) {
-  const hash = createHash('sha256');
-  let bytes = 0;
-  for await (const chunk of chunks) {
-    hash.update(chunk);
-    bytes += chunk.length;
-  }
-  return { digest: `sha256:${hash.digest('hex')}`, bytes };
+  return { digest: `sha256:${measured.digest}`, bytes: measured.size };
 }
 
 function create(folder: string, archive: string): string[] {

@@ -1,11 +1,11 @@
-import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { digestOfFile } from '@replab/workspace';
 import type Docker from 'dockerode';
 import type { Engine } from '../runtimes/connect-engine.ts';
 import { workingContainers } from '../runtimes/podman.ts';
-import { measure, pack, unpack } from './archives.ts';
+import { pack, unpack } from './archives.ts';
 import type { Build, Builder } from './builder.ts';
 import { follow } from './engine-progress.ts';
 import { stepIn } from './recipe.ts';
@@ -51,7 +51,7 @@ async function baseImage(client: Docker, build: Build): Promise<string> {
   if (base.kind === 'image') return base.place;
   const archive = base.kind === 'tarball' ? base.place : join(build.work, 'base.tar');
   if (base.kind === 'folder') await pack(base.place, archive, build);
-  const { digest } = await measure(createReadStream(archive, { signal }));
+  const digest = await digestOfFile(archive, signal);
   const repo = `localhost/replab-base:${digest.slice(-16)}`;
   const known = await client
     .getImage(repo)

@@ -1,10 +1,8 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { mkdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Refusal } from '@replab/contracts';
+import { digestOfFile } from '@replab/workspace';
 import type { ImageFolder } from '../images/image-folder.ts';
 import { BUILD_IMAGE } from './trial.ts';
 
@@ -43,7 +41,5 @@ export async function findApptainerImage(
       'Correct `image` under [sandbox] in replab.toml, or remove it and run `replab image build`.',
     );
   }
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(root), hash);
-  return { root, digest: `sha256:${hash.digest('hex')}` };
+  return { root, digest: `sha256:${await digestOfFile(root)}` };
 }

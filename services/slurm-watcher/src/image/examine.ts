@@ -1,8 +1,9 @@
 import type { SlurmSettings } from '@replab/contracts';
+import { digestOfFile } from '@replab/workspace';
 import { Shell } from '../shell.ts';
 import { openSsh } from '../ssh/open-ssh.ts';
 import { lookUp, requireImage, uploadPath } from './lookup.ts';
-import { findSource, sha256Of, type Keeper } from './source.ts';
+import { findSource, type Keeper } from './source.ts';
 import { findSquasher } from './squash.ts';
 
 export interface ImageSurvey {
@@ -23,7 +24,10 @@ export async function examineImage(
   const path =
     source.kind === 'cluster'
       ? source.path
-      : uploadPath(workdir, source.kind === 'file' ? await sha256Of(source.path) : source.digest);
+      : uploadPath(
+          workdir,
+          source.kind === 'file' ? await digestOfFile(source.path) : source.digest,
+        );
   const shell = new Shell(openSsh(settings, lab.env), settings);
   try {
     const file = await lookUp(shell, path);

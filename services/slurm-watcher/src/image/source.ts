@@ -1,10 +1,8 @@
-import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import { explain, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { findImageFolder, isImagePath, type ImageFolder } from '@replab/sandbox';
@@ -41,12 +39,6 @@ export function checkFormat(name: string, head: Buffer): void {
   if (head.includes('SIF_MAGIC') || head.toString('latin1').startsWith('hsqs')) return;
   const remedy = 'Make one of it with `apptainer build`, and name that file in replab.toml.';
   throw new Refusal('bad-settings', `${name} is not an image that Apptainer runs.`, remedy);
-}
-
-export async function sha256Of(path: string, signal?: AbortSignal): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash, { signal });
-  return hash.digest('hex');
 }
 
 async function sessionImage(lab: Keeper): Promise<ImageSource> {

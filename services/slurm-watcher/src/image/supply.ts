@@ -3,9 +3,10 @@ import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { SharedWork } from '@replab/host';
 import type { ImageFolder } from '@replab/sandbox';
+import { digestOfFile } from '@replab/workspace';
 import type { Shell } from '../shell.ts';
 import { lookUp, requireImage, uploadPath } from './lookup.ts';
-import { findSource, sha256Of, type ImageFile, type ImageSource, type Keeper } from './source.ts';
+import { findSource, type ImageFile, type ImageSource, type Keeper } from './source.ts';
 import { squash } from './squash.ts';
 
 /** An image that is on the cluster. */
@@ -73,7 +74,7 @@ export class ImageSupply {
   }
 
   private async fromFile(file: ImageFile, signal: AbortSignal): Promise<Image> {
-    const sum = await this.sumOnce(file, () => sha256Of(file.path, signal));
+    const sum = await this.sumOnce(file, () => digestOfFile(file.path, signal));
     const { path, isThere } = await this.placeOf(sum, signal);
     if (!isThere) await this.upload(file.path, path, sum, signal);
     return { path, digest: `sha256:${sum}` };
@@ -86,7 +87,7 @@ export class ImageSupply {
     if (!isThere) {
       this.tell('Packing the session image for the cluster');
       await squash(root, packed, { env: this.lab.env, signal });
-      await this.upload(packed, path, await sha256Of(packed, signal), signal);
+      await this.upload(packed, path, await digestOfFile(packed, signal), signal);
     }
     await rm(packed, { force: true });
     return { path, digest, env };

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, type BigIntStats } from 'node:fs';
+import type { BigIntStats } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
 import { errorCode, explain, type Digest } from '@replab/contracts';
+import { digestOfFile } from '@replab/workspace';
 import { CapsuleTrouble, MOUNTED, Tally } from './capsule.ts';
 
 const PARTS = [...MOUNTED, 'environment'];
@@ -82,12 +83,6 @@ export async function digestOfEntries(
     list.update(`${JSON.stringify([path, ...content])}\n`);
   }
   return list.digest('hex');
-}
-
-export async function digestOfFile(file: string, signal: AbortSignal): Promise<Digest> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(file, { signal })) hash.update(chunk as Buffer);
-  return hash.digest('hex');
 }
 
 /** Changes whenever the file does. */

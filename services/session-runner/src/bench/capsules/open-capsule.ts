@@ -2,18 +2,11 @@ import { mkdir, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { encodeText, errorCode, explain, oneLine, type Digest } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import { digestOf } from '@replab/workspace';
+import { digestOf, digestOfFile } from '@replab/workspace';
 import { cached } from './cache.ts';
 import { CapsuleTrouble, inTime, type Capsule } from './capsule.ts';
 import { capsuleUrl, download, titleOf } from './download.ts';
-import {
-  digestOfEntries,
-  digestOfFile,
-  listCapsule,
-  stampOf,
-  topOf,
-  unreadable,
-} from './listing.ts';
+import { digestOfEntries, listCapsule, stampOf, topOf, unreadable } from './listing.ts';
 import { Once } from './once.ts';
 import { isDamage, isGzip } from './tar.ts';
 import { unpack } from './unpack.ts';
