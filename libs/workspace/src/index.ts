@@ -2,7 +2,7 @@ export { capture, type Capture, type CaptureOptions } from './capture.ts';
 export { checkout, download } from './checkout.ts';
 export { commitTree } from './commit-tree.ts';
 export { diffTrees } from './diff.ts';
-export { fromHome } from './from-home.ts';
+export { fromHome, fullPath } from './from-home.ts';
 export { digestOfFile, measure } from './hashing.ts';
 export { hashOnly } from './intake.ts';
 export * from './limits.ts';

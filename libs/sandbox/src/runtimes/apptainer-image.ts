@@ -1,8 +1,7 @@
 import { mkdir, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Refusal } from '@replab/contracts';
-import { digestOfFile } from '@replab/workspace';
+import { digestOfFile, fullPath } from '@replab/workspace';
 import type { ImageFolder } from '../images/image-folder.ts';
 import { BUILD_IMAGE } from './trial.ts';
 
@@ -30,9 +29,8 @@ export async function findApptainerImage(
     throw new Refusal('machine-lacks', `There is no unpacked image called ${name}.`, BUILD_IMAGE);
   }
 
-  const root = name.replace(/^~(?=\/)/, () => env['HOME'] ?? homedir());
-  // Commands run in any folder, so a relative path would mean another file each time.
-  const found = isAbsolute(root) ? await stat(root).catch(() => undefined) : undefined;
+  const root = fullPath(name, env) ?? '';
+  const found = await stat(root).catch(() => undefined);
   if (found?.isDirectory()) return { root, digest: `folder:${basename(root)}` };
   if (!found?.isFile()) {
     throw new Refusal(

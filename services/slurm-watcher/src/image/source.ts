@@ -1,11 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { isAbsolute } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { explain, Refusal } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { findImageFolder, isImagePath, type ImageFolder } from '@replab/sandbox';
+import { fullPath } from '@replab/workspace';
 
 /** What it takes to find the lab's images. */
 export type Keeper = Pick<Lab, 'home' | 'settings' | 'env'>;
@@ -57,8 +56,8 @@ async function sessionImage(lab: Keeper): Promise<ImageSource> {
 }
 
 async function localFile(name: string, { env }: Keeper, remedy: string): Promise<ImageSource> {
-  const path = name.replace(/^~(?=\/)/, () => env['HOME'] ?? homedir());
-  const found = isAbsolute(path) ? await stat(path).catch(() => undefined) : undefined;
+  const path = fullPath(name, env) ?? '';
+  const found = await stat(path).catch(() => undefined);
   if (!found?.isFile()) {
     const message = `The image ${name} is not the full path of a file on the lab's machine.`;
     throw new Refusal('bad-settings', message, remedy);

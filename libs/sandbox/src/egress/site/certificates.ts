@@ -1,10 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { isAbsolute } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { decodeText, errorCode, formatBytes, Refusal, type Settings } from '@replab/contracts';
+import { fullPath } from '@replab/workspace';
 import { variables, type Said } from './endpoint.ts';
 
 const MAX_BUNDLE_BYTES = 8 * 1024 * 1024;
@@ -67,10 +66,9 @@ export async function readCertificates(
   return { pem: [...new Set(byBody.values())].join(''), files: [...files.keys()] };
 }
 
-/** Commands run in any folder, so a relative path would name another file each time. */
 function settingPath(typed: string, env: NodeJS.ProcessEnv): string {
-  const path = typed.replace(/^~(?=\/)/, () => env['HOME'] ?? homedir());
-  if (isAbsolute(path)) return path;
+  const path = fullPath(typed, env);
+  if (path) return path;
   throw refusal({ text: typed, source: SETTING }, 'does not start with / or ~/');
 }
 
