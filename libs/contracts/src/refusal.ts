@@ -65,3 +65,11 @@ export function errorCode(error: unknown): string | undefined {
   const code = error instanceof Error && 'code' in error ? error.code : undefined;
   return typeof code === 'string' ? code : undefined;
 }
+
+/** For `catch`: a system error with one of these codes gives undefined, and any other is thrown again. */
+export function unlessCode(...codes: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!codes.includes(errorCode(error) ?? '')) throw error;
+    return undefined;
+  };
+}

@@ -1,10 +1,12 @@
 import { mkdir, mkdtemp, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode } from '@replab/contracts';
+import { unlessCode } from '@replab/contracts';
 import { removeFolder } from '@replab/workspace';
 import { removeCgroups } from './limits/cgroups.ts';
 
 const HOUR_MS = 3_600_000;
+
+const unlessMissing = unlessCode('ENOENT', 'ENOTDIR');
 
 /**
  * A private folder for one run's /tmp, home and sockets. It is named for its owner, so that a
@@ -47,9 +49,4 @@ export async function isAbandoned(
   isAlive: (owner: string) => Promise<boolean>,
 ): Promise<boolean> {
   return owner ? !(await isAlive(owner)) : Date.now() - madeAt > HOUR_MS;
-}
-
-function unlessMissing(error: unknown): undefined {
-  if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
-  throw error;
 }

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, lstat, readdir, rename, rmdir, unlink } from 'node:fs/promises';
-import { errorCode } from '@replab/contracts';
+import { unlessCode } from '@replab/contracts';
 import { forEachBounded } from './transfer.ts';
 
 /** A folder deeper than this is moved up first, or its paths would outgrow what the system takes. */
 const MAX_RELATIVE_PATH_BYTES = 512;
+
+const ignoreAbsent = unlessCode('ENOENT');
 
 /**
  * Removes an agent's folder, whatever permissions, names and depth it left there. Links are
@@ -42,9 +44,4 @@ async function removeTree(folder: Buffer, top: Buffer): Promise<void> {
 
 function child(folder: Buffer, name: Buffer): Buffer {
   return Buffer.concat([folder, Buffer.from('/'), name]);
-}
-
-function ignoreAbsent(error: unknown): undefined {
-  if (errorCode(error) !== 'ENOENT') throw error;
-  return undefined;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Digest, encodeText, errorCode } from '@replab/contracts';
+import { Digest, encodeText, unlessCode } from '@replab/contracts';
 import type { Lab } from '@replab/host';
 import { digestOf } from '@replab/workspace';
 import type { Capsule } from './capsule.ts';
@@ -24,7 +24,7 @@ export async function cached(
   );
   const place = join(versions, version);
   const now = new Date();
-  const isThere = await utimes(place, now, now).then(() => true, unless('ENOENT'));
+  const isThere = await utimes(place, now, now).then(() => true, unlessCode('ENOENT'));
   if (!isThere) {
     await lend(lab, async (work) => {
       const { folder, digest } = await make(work);
@@ -32,14 +32,14 @@ export async function cached(
       await mkdir(entry);
       await rename(folder, join(entry, 'files'));
       await writeFile(join(entry, 'digest'), digest, { flush: true });
-      await rename(entry, place).catch(unless('ENOTEMPTY', 'EEXIST'));
+      await rename(entry, place).catch(unlessCode('ENOTEMPTY', 'EEXIST'));
     });
   }
   for (const other of await readdir(versions)) {
-    const found = await stat(join(versions, other)).catch(unless('ENOENT'));
+    const found = await stat(join(versions, other)).catch(unlessCode('ENOENT'));
     if (!found || Date.now() - found.mtimeMs < KEEP_REPLACED_MS) continue;
     await lend(lab, (bin) =>
-      rename(join(versions, other), join(bin, other)).catch(unless('ENOENT')),
+      rename(join(versions, other), join(bin, other)).catch(unlessCode('ENOENT')),
     );
   }
   const digest = Digest.parse(await readFile(join(place, 'digest'), 'utf8'));
@@ -48,11 +48,4 @@ export async function cached(
 
 function lend(lab: Lab, use: (folder: string) => Promise<unknown>) {
   return lab.workFolders.lend(`capsule-${randomUUID()}`, use);
-}
-
-function unless(...codes: string[]) {
-  return (error: unknown): undefined => {
-    if (!codes.includes(errorCode(error) ?? '')) throw error;
-    return undefined;
-  };
 }

@@ -1,6 +1,6 @@
 import { link, mkdir, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, normalize, relative } from 'node:path';
-import { errorCode, isWithin } from '@replab/contracts';
+import { isWithin, unlessCode } from '@replab/contracts';
 import { Tally } from './capsule.ts';
 import { isLitter, leaves, linkTarget, topOf } from './listing.ts';
 import { readTar } from './tar.ts';
@@ -44,10 +44,8 @@ export async function unpack(archive: string, folder: string, signal: AbortSigna
     if (target === undefined || isWithin(dirname(path), made)) continue;
     await symlink(relative(dirname(place), join(top, target)) || '.', place).then(
       () => made.add(path),
-      (error: unknown) => {
-        // A member under it has made it a folder.
-        if (errorCode(error) !== 'EEXIST') throw error;
-      },
+      // A member under it has made it a folder.
+      unlessCode('EEXIST'),
     );
   }
   return top;
