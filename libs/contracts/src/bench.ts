@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Digest } from './blobs.ts';
 import { Usage } from './budgets.ts';
 import { Agent, Contact, InterruptionCause } from './events.ts';
+import type { FactOf } from './fact-of.ts';
 
 /** How much of a capsule the agent is given. */
 export const BenchLevel = z.enum(['easy', 'medium', 'hard']);
@@ -97,6 +98,4 @@ export const BENCH_EVENT_DATA = {
 export type BenchEventType = keyof typeof BENCH_EVENT_DATA;
 export type BenchData<Type extends BenchEventType> = z.infer<(typeof BENCH_EVENT_DATA)[Type]>;
 
-export type BenchFact = {
-  [Type in BenchEventType]: { readonly type: Type; readonly data: BenchData<Type> };
-}[BenchEventType];
+export type BenchFact = FactOf<typeof BENCH_EVENT_DATA>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { FactOf } from './fact-of.ts';
 
 /** It may be shown as a link, so it is never of a scheme that runs something. */
 const WebAddress = z.url({ protocol: /^https?$/ }).max(500);
@@ -36,9 +37,4 @@ export const DISCUSSION_EVENT_DATA = {
   'post.finished': z.object({ key: z.uuid(), url: WebAddress }),
 } as const;
 
-export type DiscussionFact = {
-  [Type in keyof typeof DISCUSSION_EVENT_DATA]: {
-    readonly type: Type;
-    readonly data: z.infer<(typeof DISCUSSION_EVENT_DATA)[Type]>;
-  };
-}[keyof typeof DISCUSSION_EVENT_DATA];
+export type DiscussionFact = FactOf<typeof DISCUSSION_EVENT_DATA>;

@@ -5,6 +5,7 @@ import { CopyBegun } from './copies.ts';
 import { DISCUSSION_EVENT_DATA } from './discussions.ts';
 import { KeyEnrolled, KeyRevoked, type KeyRole } from './envelope.ts';
 import { EVENT_DATA, EVENT_TYPE_PREFIX, SIGNED_BY } from './events.ts';
+import type { FactOf } from './fact-of.ts';
 import { LESSON_EVENT_DATA } from './lessons.ts';
 import { LISTING_EVENT_DATA } from './listings.ts';
 import { Refusal } from './refusal.ts';
@@ -39,10 +40,6 @@ export const HISTORIES = {
 } as const satisfies Record<string, HistoryContract>;
 
 export type HistoryKind = keyof typeof HISTORIES;
-
-type FactOf<Schemas> = {
-  [Type in keyof Schemas]: { readonly type: Type; readonly data: z.infer<Schemas[Type]> };
-}[keyof Schemas];
 
 /** The type and data of an event in any kind of history. */
 export type LabFact = {

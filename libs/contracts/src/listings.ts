@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { FactOf } from './fact-of.ts';
 
 /** What the catalog lists. Each is a kind of history in the log. */
 export const ListedKind = z.enum(['replication', 'audit', 'bench']);
@@ -18,9 +19,4 @@ export const LISTING_EVENT_DATA = {
   'listing.withdrawn': z.object({ kind: ListedKind }),
 } as const;
 
-export type ListingFact = {
-  [Type in keyof typeof LISTING_EVENT_DATA]: {
-    readonly type: Type;
-    readonly data: z.infer<(typeof LISTING_EVENT_DATA)[Type]>;
-  };
-}[keyof typeof LISTING_EVENT_DATA];
+export type ListingFact = FactOf<typeof LISTING_EVENT_DATA>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Digest } from '../blobs.ts';
+import type { FactOf } from '../fact-of.ts';
 import { AuditVerdict, FailureMode, Problem } from './record.ts';
 
 const Claimed = z.object({ start: z.number().int().positive() });
@@ -41,6 +42,4 @@ export const AUDIT_EVENT_DATA = {
 export type AuditEventType = keyof typeof AUDIT_EVENT_DATA;
 export type AuditData<Type extends AuditEventType> = z.infer<(typeof AUDIT_EVENT_DATA)[Type]>;
 
-export type AuditFact = {
-  [Type in AuditEventType]: { readonly type: Type; readonly data: AuditData<Type> };
-}[AuditEventType];
+export type AuditFact = FactOf<typeof AUDIT_EVENT_DATA>;
