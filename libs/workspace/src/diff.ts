@@ -7,6 +7,7 @@ import {
   type TreeEntry,
 } from '@replab/contracts';
 import { structuredPatch } from 'diff';
+import { GIT_MODES, hunkLines, modeLines } from './git-notation.ts';
 
 const DEFAULT_MAX_BYTES = 256 * 1024;
 const MAX_PATHS_NAMED = 2000;
@@ -16,8 +17,6 @@ const MAX_EDITED_LINES = 2000;
 const MAX_COMPARING_MS = 10_000;
 /** The room kept for each remark that stands in for what is not shown. */
 const REMARK_BYTES = 64;
-
-export const GIT_MODES = { file: '100644', executable: '100755', symlink: '120000' } as const;
 
 interface Change {
   readonly path: string;
@@ -84,10 +83,9 @@ async function compareSmallestFirst(blobs: Blobs, changes: readonly Change[]): P
 }
 
 function headerOf(path: string, before?: TreeEntry, after?: TreeEntry): string {
-  const title = `diff --git ${quoted(`a/${path}`)} ${quoted(`b/${path}`)}\n`;
+  const title = `diff --git ${quoted(`a/${path}`)} ${quoted(`b/${path}`)}`;
   const [from, to] = [before, after].map((entry) => entry && GIT_MODES[entry.mode]);
-  if (from && to) return from === to ? title : `${title}old mode ${from}\nnew mode ${to}\n`;
-  return `${title}${from ? 'deleted' : 'new'} file mode ${from ?? to ?? ''}\n`;
+  return `${[title, ...modeLines(from, to)].join('\n')}\n`;
 }
 
 async function bodyOf(blobs: Blobs, change: Change, timeout: number): Promise<string> {
@@ -105,12 +103,8 @@ async function bodyOf(blobs: Blobs, change: Change, timeout: number): Promise<st
   const patch = structuredPatch(oldName, newName, oldText, newText, '', '', options);
   if (!patch) return '[not shown: too many lines changed]\n';
   if (patch.hunks.length === 0) return '';
-  const range = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
-  const hunks = patch.hunks.flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
-  ]);
-  return `--- ${oldName}\n+++ ${newName}\n${hunks.join('\n')}\n`;
+
+  return `--- ${oldName}\n+++ ${newName}\n${hunkLines(patch.hunks).join('\n')}\n`;
 }
 
 /** Undefined for a binary file, which git also tells by a zero byte. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { changedPaths, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
 import { structuredPatch } from 'diff';
-import { GIT_MODES } from './diff.ts';
+import { GIT_MODES, hunkLines, modeLines } from './git-notation.ts';
 
 /** A file past one of these is named, and left out of the patch. */
 export const PATCH_LIMITS = { fileBytes: 1024 ** 2, bytes: 16 * 1024 ** 2, files: 1000 };
@@ -73,9 +73,7 @@ function step(path: string, from: Side | undefined, to: Side | undefined) {
   const [a, b] = ['a', 'b'].map((side) =>
     /[" ]/.test(path) ? JSON.stringify(`${side}/${path}`) : `${side}/${path}`,
   ) as [string, string];
-  const head = [`diff --git ${a} ${b}`];
-  if (!from || !to) head.push(`${to ? 'new' : 'deleted'} file mode ${(to ?? from)?.mode ?? ''}`);
-  else if (from.mode !== to.mode) head.push(`old mode ${from.mode}`, `new mode ${to.mode}`);
+  const head = [`diff --git ${a} ${b}`, ...modeLines(from?.mode, to?.mode)];
 
   const [old, now] = [from?.bytes ?? Buffer.alloc(0), to?.bytes ?? Buffer.alloc(0)];
   let body: string[] = [];
@@ -99,11 +97,7 @@ function hunks(old: string, now: string): string[] {
   const found = structuredPatch('', '', old, now, '', '', options)?.hunks ?? [
     replacement(old, now),
   ];
-  const range = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
-  return found.flatMap((hunk) => [
-    `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-    ...hunk.lines,
-  ]);
+  return hunkLines(found);
 }
 
 function replacement(old: string, now: string) {
