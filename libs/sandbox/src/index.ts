@@ -10,6 +10,7 @@ export type { BuilderName } from './images/builder.ts';
 export { findImageFolder, type ImageFolder } from './images/image-folder.ts';
 export { runProgram } from './images/run-program.ts';
 export { isImagePath } from './runtimes/apptainer-image.ts';
+export { withApptainerDriver } from './limits/gpus.ts';
 export { findProgram } from './find-program.ts';
 export { hostOf, parseAllowedHost, portOf } from './egress/address-rule.ts';
 export { Denial } from './egress/denial.ts';

@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { errorCode, Refusal } from '@replab/contracts';
+import { killUnlessGone } from '../kill.ts';
 
 export interface ProgramOptions {
   readonly env?: NodeJS.ProcessEnv;
@@ -29,11 +30,7 @@ export async function runProgram(
     throw new Refusal('machine-lacks', `Building an image needs ${program}.`, remedy, { cause });
   });
   const kill = () => {
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // It has just ended by itself.
-    }
+    if (child.pid) killUnlessGone(-child.pid);
   };
   signal.addEventListener('abort', kill);
   if (signal.aborted) kill();

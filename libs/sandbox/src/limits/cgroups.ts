@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { errorCode } from '@replab/contracts';
 import { quote } from '../init.ts';
+import { killUnlessGone } from '../kill.ts';
 import type { Enclosure } from './fence.ts';
 import { CPU_PERIOD, tellsOfKill, type Limits } from './limits.ts';
 import type { OwnCgroup } from './own-cgroup.ts';
@@ -80,14 +81,6 @@ async function remove(path: string): Promise<boolean> {
     () => true,
     (error: unknown) => errorCode(error) !== 'EBUSY',
   );
-}
-
-export function killUnlessGone(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
 }
 
 const readOrEmpty = (path: string) => readFile(path, 'utf8').catch(() => '');

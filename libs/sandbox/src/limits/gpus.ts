@@ -88,3 +88,8 @@ export async function driverMounts(): Promise<Mount[]> {
 export function withLibraries(env: Readonly<Record<string, string>>, folder: string) {
   return { ...env, LD_LIBRARY_PATH: [env['LD_LIBRARY_PATH'], folder].filter(Boolean).join(':') };
 }
+
+/** `env` for a command under Apptainer's `--nv`, which puts the driver in a folder of its own. */
+export function withApptainerDriver(env: Readonly<Record<string, string>>) {
+  return withLibraries(env, '/.singularity.d/libs');
+}

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { explain, Refusal } from '@replab/contracts';
 import { HOSTNAME } from '../interior.ts';
 import { chooseFence } from '../limits/fence.ts';
-import { gpuSystemMounts, withLibraries } from '../limits/gpus.ts';
+import { gpuSystemMounts, withApptainerDriver } from '../limits/gpus.ts';
 import { makeRunFolder, removeRunFolder } from '../run-folder.ts';
 import { labUser, parseVariables, SYSTEM_PATH, type Launch, type Runtime } from '../runtime.ts';
 import type { Mount } from '../sandbox.ts';
@@ -18,8 +18,7 @@ import { namespaceRemedy } from './user-namespaces.ts';
 
 /** Long enough to unpack a large image. */
 const INSPECT_TIMEOUT_MS = 15 * 60_000;
-/** Where `--nv` puts the driver. */
-const DRIVER_FOLDER = '/.singularity.d/libs';
+
 /** What Apptainer and its shell set, as against the image. */
 const NOT_THE_IMAGES = /^(APPTAINER_|SINGULARITY_|(PS1|PROMPT_COMMAND|PWD|SHLVL|TERM|_)=|LANG=C$)/;
 /** Under a lab that runs as root, these would be the sandbox's to write. */
@@ -108,7 +107,7 @@ function describeMount({ source, target, writable }: Mount): string {
 function withGpus(launch: Launch): Launch {
   if (launch.gpus.length === 0) return launch;
   const CUDA_VISIBLE_DEVICES = launch.gpus.map(({ uuid }) => uuid).join(',');
-  return { ...launch, env: { ...withLibraries(launch.env, DRIVER_FOLDER), CUDA_VISIBLE_DEVICES } };
+  return { ...launch, env: { ...withApptainerDriver(launch.env), CUDA_VISIBLE_DEVICES } };
 }
 
 /** None of the user's, since APPTAINER_BIND and the like, which clusters set, would open the sandbox. */

@@ -4,7 +4,7 @@ import { closeSync, openSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
 import { initScript, quote } from '../init.ts';
-import { killUnlessGone } from '../limits/cgroups.ts';
+import { killUnlessGone } from '../kill.ts';
 import type { Fence } from '../limits/fence.ts';
 import { OutputBuffer } from '../output-buffer.ts';
 import type { Exit, Launch } from '../runtime.ts';

@@ -1,9 +1,7 @@
+import { withApptainerDriver } from '@replab/sandbox';
 import { textMember, type Member } from '../archive.ts';
 import type { Errand } from '../errand.ts';
 import { remoteFile } from '../shell.ts';
-
-/** Where `--nv` puts the driver. */
-const DRIVER_FOLDER = '/.singularity.d/libs';
 
 /** Gets the image onto the cluster, and gives the files by which a job's folder names it. */
 export async function imageFiles(errand: Errand, gpus: number): Promise<Member[]> {
@@ -12,11 +10,7 @@ export async function imageFiles(errand: Errand, gpus: number): Promise<Member[]
     lab.bus.activity.tell(state.name, activity),
   );
   if (!image) return [];
-  const variables = { ...image.env };
-  if (image.env && gpus > 0) {
-    const libraries = [image.env['LD_LIBRARY_PATH'], DRIVER_FOLDER];
-    variables['LD_LIBRARY_PATH'] = libraries.filter(Boolean).join(':');
-  }
+  const variables = image.env && gpus > 0 ? withApptainerDriver(image.env) : (image.env ?? {});
   // In this order, no folder is mounted over one that lies within it.
   const data = (state.cluster_data ?? []).toSorted();
   return [

@@ -3,11 +3,12 @@ import { chmod, copyFile, mkdir, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { isWithin, type BenchLevel } from '@replab/contracts';
 import { forEachFile } from '@replab/workspace';
+import { REPORT_FILE, TASK_FILE } from '../task-text.ts';
 import { MOUNTED, type Capsule } from './capsule.ts';
 import { isExecutable, listCapsule, type Entry } from './listing.ts';
 
 /** The lab writes the one, and the other must be the agent's own. */
-const RESERVED = ['task.txt', 'report.json'];
+const RESERVED = [TASK_FILE, REPORT_FILE];
 const HINTS = ['REPRODUCING.md', 'environment', 'code/run', 'code/run.sh'];
 /** As many as Linux follows. */
 const MAX_LINKS = 40;
