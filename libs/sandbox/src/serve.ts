@@ -34,7 +34,7 @@ export async function serveOnHostLoopback(service: LoopbackService): Promise<Sto
     if (errorCode(error) !== 'EADDRINUSE') throw error;
     throw new Refusal(
       'machine-lacks',
-      `Port ${service.port} is taken, and with network = "direct" bubblewrap shares this machine's ports.`,
+      `Port ${service.port} is taken, and with network = "direct" the sandbox shares this machine's ports.`,
       'Set network = "proxy" under [sandbox] in replab.toml, or free the port.',
       { cause: error },
     );
