@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { decodeText } from '@replab/contracts';
 
-/** A text file, without what an editor on Windows adds to it. */
+/** A text file, however Windows has saved it. */
 export async function readText(path: string): Promise<string> {
-  return (await readFile(path, 'utf8')).replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  return decodeText(await readFile(path));
 }

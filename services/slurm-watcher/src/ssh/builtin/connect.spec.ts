@@ -72,6 +72,14 @@ describe.skipIf(sshdUnavailable())('the built-in ssh', () => {
     expect((await logIn({ host, port }, { HOME, USER: user })).status).toBe(0);
   });
 
+  it('reads a known_hosts that PowerShell has saved as UTF-16', async () => {
+    const { settings } = await sshdForTest();
+    const text = fromWindows(readFileSync(settings.known_hosts, 'utf8'));
+    const known_hosts = join(folderWith(), 'known_hosts');
+    writeFileSync(known_hosts, text, 'utf16le');
+    expect((await logIn({ ...settings, known_hosts })).status).toBe(0);
+  });
+
   it('tries the keys of the agent in turn, and says when they are too many', async () => {
     const { identity_file, ...settings } = (await sshdForTest({ config: ['MaxAuthTries 3'] }))
       .settings;
