@@ -27,6 +27,7 @@ export { MIRROR_NAMES, type MirrorName } from './settings/network.ts';
 export * from './settings/slurm.ts';
 export type { WebSettings } from './settings/web.ts';
 export type { Webhook } from './settings/webhooks.ts';
+export * from './shell-words.ts';
 export * from './slurm-notation.ts';
 export * from './text.ts';
 export * from './toml.ts';

@@ -1,3 +1,5 @@
+import { SlurmSettings } from '@replab/contracts';
+import { parse } from 'shell-quote';
 import { expect, it } from 'vitest';
 import { DIGEST } from '../../../test/support/facts.ts';
 import { given } from '../../../test/support/story.ts';
@@ -121,4 +123,17 @@ it("tells a stranger's comment to the Advisor alone, and once", () => {
   expect(briefOf(story)).not.toContain('probit');
   expect(briefOf(story.session('done'))).toContain('probit');
   expect(briefOf(story.sessions('done', 'approve', 'done'))).not.toContain('probit');
+});
+
+it("gives an Assistant that submits jobs the lab's options as words that a shell keeps whole", () => {
+  const options = ['--constraint=a100|h100', "--comment=the lab's $HOME"];
+  const slurm = SlurmSettings.parse({
+    ...{ host: 'login.example', identity_file: 'key', assistant_submits: true },
+    sbatch_options: options,
+  });
+  const { state } = given('execute fit');
+  const site = { minutes: 60, localGpus: 0, slurm };
+  const text = brief({ state, turn: state.work, lastSeen: new Map(), now: new Map(), site });
+  const [, command] = /`(sbatch --parsable .*?)`/.exec(text);
+  expect(parse(command).slice(3)).toEqual([...options, 'SCRIPT']);
 });

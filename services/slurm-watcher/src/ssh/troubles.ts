@@ -1,4 +1,4 @@
-import { clusterName, errorCode, Refusal, type SlurmSettings } from '@replab/contracts';
+import { clusterName, errorCode, Refusal, shellWords, type SlurmSettings } from '@replab/contracts';
 import { fromHome } from '@replab/workspace';
 
 const USE_SYSTEM = 'set ssh = "system" in [slurm]';
@@ -22,8 +22,7 @@ export interface KnownAt {
 
 /** A command for a person to paste into a shell. */
 function pasted(...words: string[]): string {
-  const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
-  return `\`${words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(' ')}\``;
+  return `\`${shellWords(words)}\``;
 }
 
 /** A path as the value of one of ssh's options, which splits at spaces and expands `%`. */
