@@ -11,8 +11,6 @@ import { UpstreamClient } from './upstream-client.ts';
 import { upstreamOrRefusal, type Environment } from './upstream.ts';
 import { MAX_BODY_BYTES, readBody } from './wire.ts';
 
-export type { Trouble } from './trouble.ts';
-
 /** Below the ports that Linux hands out by itself. */
 const FIRST_PORT = 20_000;
 const PORT_COUNT = 12_000;

@@ -1,6 +1,6 @@
-import type { Agent, Usage } from '@replab/contracts';
+import type { Agent } from '@replab/contracts';
 import type { Lab } from '@replab/host';
-import type { Amount } from './account.ts';
+import type { Books } from './account.ts';
 import type { Api } from './api.ts';
 import { Gateway } from './gateway.ts';
 import { SERVED } from './served.ts';
@@ -15,10 +15,7 @@ export interface GatewayListener {
 }
 
 /** What an agent may spend. It is kept in the log, so neither a crash nor a rival resets it. */
-export interface Purse {
-  readonly balance: () => Promise<Amount | Trouble>;
-  readonly record: (usage: Usage) => Promise<void>;
-}
+export type Purse = Omit<Books, 'prices'>;
 
 export function openGateway(
   lab: Lab,
