@@ -5,8 +5,8 @@ import { gzipSync } from 'node:zlib';
 import { encodeText, parseSettings } from '@replab/contracts';
 import { Home } from '@replab/host';
 import { openSandbox } from '@replab/sandbox';
+import { writeTar } from '@replab/workspace/tar';
 import { WorkFolders } from '../../libs/host/src/work-folders.ts';
-import { writeTar } from '../../services/session-runner/src/bench/capsules/tar.ts';
 import { folderWith } from './folders.ts';
 
 /** All of a lab that capsules need, which is no bus. It knows no engine but those in `engines`. */

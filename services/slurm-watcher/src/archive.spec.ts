@@ -3,12 +3,13 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'n
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
+import { textMember, writeTar } from '@replab/workspace/tar';
 import { expect, it } from 'vitest';
 import { folderWith } from '../../../test/support/folders.ts';
-import { pack, textMember, unpack } from './archive.ts';
+import { unpack } from './archive.ts';
 
 const LONG = `é/${'n'.repeat(200)}/${'m'.repeat(200)}`;
-const link = (name, target) => ({ ...textMember(name, ''), target });
+const link = (name, linkname) => ({ header: { name, type: 'symlink', linkname } });
 
 async function* slowly(bytes, size) {
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
@@ -18,11 +19,11 @@ async function* slowly(bytes, size) {
 it('GNU tar reads what is packed, and what it packs is unpacked', async () => {
   const big = Buffer.alloc(3 * 1024 ** 2 + 1, 'x');
   const input = await buffer(
-    pack([
+    writeTar([
       textMember(LONG, 'long'),
       textMember('empty', ''),
       link('link', LONG),
-      { name: 'big', mode: 0o755, size: big.length, content: slowly(big, 100_000) },
+      { header: { name: 'big', mode: 0o755, size: big.length }, content: slowly(big, 100_000) },
     ]),
   );
   const [there, back] = [folderWith(), folderWith()];
@@ -40,7 +41,7 @@ it('GNU tar reads what is packed, and what it packs is unpacked', async () => {
 it('nothing is unpacked outside the folder, by a path or through a link', async () => {
   const outer = folderWith({ 'in/.keep': '', 'out/.keep': '' });
   const members = [textMember('../out/a', 'a'), link('l', '../out'), link('l/b', 'b')];
-  await unpack(pack(members), join(outer, 'in'));
+  await unpack(writeTar(members), join(outer, 'in'));
   expect(readdirSync(join(outer, 'out'))).toEqual(['.keep']);
   expect(existsSync(join(outer, 'in/l'))).toBe(true);
 });
@@ -50,9 +51,9 @@ it('a source that breaks off is an error, in both directions', async () => {
     yield bytes;
     throw new Error('The line is dead.');
   }
-  const member = { name: 'a', mode: 0o644, size: 2000, content: broken(Buffer.alloc(1000)) };
-  await expect(buffer(pack([member]))).rejects.toThrow();
-  const whole = await buffer(pack([textMember('a', 'a'.repeat(2000))]));
+  const member = { header: { name: 'a', size: 2000 }, content: broken(Buffer.alloc(1000)) };
+  await expect(buffer(writeTar([member]))).rejects.toThrow();
+  const whole = await buffer(writeTar([textMember('a', 'a'.repeat(2000))]));
   await expect(unpack(broken(whole.subarray(0, 1000)), folderWith())).rejects.toThrow('dead');
   await expect(unpack(broken(whole.subarray(0, 2560)), folderWith())).rejects.toThrow('dead');
   await expect(unpack(slowly(whole.subarray(0, 1000), 512), folderWith())).rejects.toThrow();
@@ -60,7 +61,7 @@ it('a source that breaks off is an error, in both directions', async () => {
 
 it('a file that cannot be written is an error', async () => {
   const members = [textMember('a', 'a'), textMember('a/b', 'b'.repeat(1e6))];
-  await expect(unpack(pack(members), folderWith())).rejects.toThrow('EEXIST');
+  await expect(unpack(writeTar(members), folderWith())).rejects.toThrow('EEXIST');
 });
 
 it('a reader may stop early', async () => {
@@ -68,7 +69,7 @@ it('a reader may stop early', async () => {
     textMember(`f${index}`, 'x'.repeat(9000)),
   );
   let pieces = 0;
-  for await (const piece of pack(members)) if (piece && ++pieces === 3) break;
+  for await (const piece of writeTar(members)) if (piece && ++pieces === 3) break;
   await setImmediate();
   expect(pieces).toBe(3);
 });

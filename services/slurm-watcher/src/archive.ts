@@ -3,42 +3,14 @@ import { dirname, join, normalize } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { explain, isWithin } from '@replab/contracts';
 import { checkTreeSize } from '@replab/workspace';
-import tar, { type Extract, type Header } from 'tar-stream';
-
-type Bytes = AsyncIterable<Uint8Array>;
-
-export interface Member extends Pick<Header, 'name' | 'size' | 'mode'> {
-  readonly content: Bytes | Iterable<Uint8Array>;
-  /** Makes it a link. */
-  readonly target?: string;
-}
-
-export function textMember(name: string, text: string, mode = 0o644): Member {
-  const bytes = Buffer.from(text);
-  return { name, mode, size: bytes.length, content: [bytes] };
-}
-
-/** A tar archive of files that lie on no disk. */
-export async function* pack(members: AsyncIterable<Member> | Iterable<Member>): Bytes {
-  const archive = tar.pack();
-  async function fill() {
-    for await (const { name, size, mode, content, target } of members) {
-      if (target === undefined)
-        await pipeline(content, asWritable(archive.entry({ name, size, mode })));
-      else archive.entry({ name, type: 'symlink', linkname: target }).on('error', () => undefined);
-    }
-    archive.finalize();
-  }
-  fill().catch((error: unknown) => archive.destroy(error as Error));
-  yield* archive as Bytes;
-}
+import { tarReader, type Bytes, type Extract } from '@replab/workspace/tar';
 
 /** Unpacks the files and links into an empty folder. Links are made last, so nothing goes through one. */
 export async function unpack(archive: Bytes, folder: string): Promise<void> {
-  const entries = tar.extract();
+  const { input, members } = tarReader();
   const [read, written] = await Promise.allSettled([
-    pipeline(archive, asWritable(entries)),
-    write(entries, folder),
+    pipeline(archive, input),
+    write(members, folder),
   ]);
   // Either's failure brings down the other, with an error that says nothing.
   const errors = [read, written].flatMap((part) =>
@@ -68,9 +40,4 @@ async function write(entries: Extract, folder: string): Promise<void> {
   for (const [path, target] of links) {
     if (!isWithin(dirname(path), links)) await symlink(target, await placeFor(path));
   }
-}
-
-/** tar-stream's streams work with Node's, though their types do not say so. */
-function asWritable(stream: unknown): NodeJS.WritableStream {
-  return stream as NodeJS.WritableStream;
 }

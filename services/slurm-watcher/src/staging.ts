@@ -6,8 +6,8 @@ import {
   type TreeEntry,
 } from '@replab/contracts';
 import { getTree, LARGE_FILE_BYTES, MAX_BUFFERED_BYTES } from '@replab/workspace';
+import { writeTar, type Member } from '@replab/workspace/tar';
 import { pMapIterable } from 'p-map';
-import { pack, type Member } from './archive.ts';
 import type { Errand } from './errand.ts';
 
 const NO_FILES: Tree = new Map();
@@ -39,7 +39,7 @@ export async function stage(
   });
   const removed = changed.filter((path) => base?.has(path));
   const words = [project, String(batch.work), batch.tree, String(tree.size), base ? number : ''];
-  await cluster.shell.ask('stage', [...words, ...removed], { input: pack(members), signal });
+  await cluster.shell.ask('stage', [...words, ...removed], { input: writeTar(members), signal });
 }
 
 async function memberOf(
@@ -49,12 +49,10 @@ async function memberOf(
 ): Promise<Member> {
   // Jobs share a large file, so none may write to it.
   const mask = size >= LARGE_FILE_BYTES ? 0o555 : 0o777;
-  const member = { name, size, mode: (mode === 'executable' ? 0o755 : 0o644) & mask };
-  if (size > MAX_BUFFERED_BYTES) return { ...member, content: blobs.stream(digest) };
+  const header = { name, size, mode: (mode === 'executable' ? 0o755 : 0o644) & mask };
+  if (size > MAX_BUFFERED_BYTES) return { header, content: blobs.stream(digest) };
   const bytes = await blobs.get(digest);
-  return {
-    ...member,
-    content: [bytes],
-    target: mode === 'symlink' ? Buffer.from(bytes).toString() : undefined,
-  };
+  return mode === 'symlink'
+    ? { header: { name, type: 'symlink', linkname: Buffer.from(bytes).toString() } }
+    : { header, content: [bytes] };
 }

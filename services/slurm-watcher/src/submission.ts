@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { oneLine, type Fact } from '@replab/contracts';
 import type { ClusterJob } from '@replab/replication';
 import { LARGE_FILE_BYTES } from '@replab/workspace';
-import { pack, textMember } from './archive.ts';
+import { textMember, writeTar } from '@replab/workspace/tar';
 import type { Errand } from './errand.ts';
 import { clusterFault } from './faults.ts';
 import { imageFiles, imageOf } from './image/job-image.ts';
@@ -126,5 +126,7 @@ async function prepare(errand: Errand, job: ClusterJob, { notes, gpus, options }
   const source =
     setup && !isSetup ? `${folderOf(job, setup)}/work` : `${folder}/trees/${work}/files`;
   const words = [folderOf(job, job.id), scratch, source, String(LARGE_FILE_BYTES), ...job.outputs];
-  return !(await cluster.shell.ask('prepare', words, { input: pack(files), signal })).has('gone');
+  return !(await cluster.shell.ask('prepare', words, { input: writeTar(files), signal })).has(
+    'gone',
+  );
 }

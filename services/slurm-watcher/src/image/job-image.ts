@@ -1,5 +1,5 @@
 import { withApptainerDriver } from '@replab/sandbox';
-import { textMember, type Member } from '../archive.ts';
+import { textMember, type Member } from '@replab/workspace/tar';
 import type { Errand } from '../errand.ts';
 import { remoteFile } from '../shell.ts';
 

@@ -2,9 +2,10 @@ import { dirname, join, normalize } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { follow, type Engine } from '@replab/sandbox';
+import { textMember, writeTar, type Member } from '@replab/workspace/tar';
 import { z } from 'zod';
 import { Tally } from './capsule.ts';
-import { isDamage, readTar, textMember, writeTar, type Member } from './tar.ts';
+import { isDamage, readTar } from './tar.ts';
 
 const MAX_MANIFEST_BYTES = 2 ** 20;
 const Manifest = z.array(

@@ -15,11 +15,11 @@ import {
   type Engine,
 } from '@replab/sandbox';
 import { digestOf, readUntrusted } from '@replab/workspace';
+import { textMember, writeTar, type Member } from '@replab/workspace/tar';
 import { CapsuleTrouble, type Capsule } from './capsule.ts';
 import { findSavedImage, loadSavedImage } from './image-archive.ts';
 import { digestOfEntries, isExecutable, isLitter, listCapsule, type Entry } from './listing.ts';
 import type { Instructions } from './reproducing.ts';
-import { textMember, writeTar, type Member } from './tar.ts';
 
 const MAX_TEXT_BYTES = 2 ** 20;
 const CONTEXT = 'environment';

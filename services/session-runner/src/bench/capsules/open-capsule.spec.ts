@@ -4,12 +4,12 @@ import { readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { writeTar } from '@replab/workspace/tar';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { capsuleLab, contentsOf, tarGz } from '../../../../../test/support/capsules.ts';
 import { folderWith, writeFiles } from '../../../../../test/support/folders.ts';
 import { cached } from './cache.ts';
 import { CapsuleTrouble, hasCapsule, openCapsule } from './index.ts';
-import { writeTar } from './tar.ts';
 
 const FILES = { 'code/run': 'echo', 'data/a.csv': '1' };
 const under = (top) => Object.entries(FILES).map(([name, text]) => [top + name, text]);

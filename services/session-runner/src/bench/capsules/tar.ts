@@ -3,14 +3,7 @@ import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { errorCode } from '@replab/contracts';
-import tar, { type Header } from 'tar-stream';
-
-export type Bytes = AsyncIterable<Uint8Array>;
-
-export interface Member {
-  readonly header: Partial<Header> & Pick<Header, 'name'>;
-  readonly content?: Bytes | Iterable<Uint8Array>;
-}
+import { tarReader, type Bytes, type Header } from '@replab/workspace/tar';
 
 export async function isGzip(file: string): Promise<boolean> {
   const handle = await open(file);
@@ -23,9 +16,9 @@ export async function* readTar(
   file: string,
   signal: AbortSignal,
 ): AsyncGenerator<{ header: Header; content: Bytes }> {
-  const members = tar.extract();
+  const { input, members } = tarReader();
   const filters = (await isGzip(file)) ? [createGunzip()] : [];
-  const read = pipeline([createReadStream(file, { signal }), ...filters, asWritable(members)]);
+  const read = pipeline([createReadStream(file, { signal }), ...filters, input]);
   read.catch(() => undefined);
   for await (const member of members) {
     yield { header: member.header, content: member as Bytes };
@@ -38,27 +31,4 @@ export async function* readTar(
 export function isDamage(error: unknown): boolean {
   const code = errorCode(error);
   return code === undefined || /^(Z_|STREAM_DESTROYED)/.test(code);
-}
-
-export async function* writeTar(members: AsyncIterable<Member> | Iterable<Member>): Bytes {
-  const archive = tar.pack();
-  async function fill() {
-    for await (const { header, content } of members) {
-      if (content) await pipeline(content, asWritable(archive.entry(header)));
-      else archive.entry(header, Buffer.alloc(0)).on('error', () => undefined);
-    }
-    archive.finalize();
-  }
-  fill().catch((error: unknown) => archive.destroy(error as Error));
-  yield* archive as Bytes;
-}
-
-export function textMember(name: string, text: string): Member {
-  const bytes = Buffer.from(text);
-  return { header: { name, size: bytes.length }, content: [bytes] };
-}
-
-/** tar-stream's streams work with Node's, though their types do not say so. */
-function asWritable(stream: unknown): NodeJS.WritableStream {
-  return stream as NodeJS.WritableStream;
 }
