@@ -12,6 +12,7 @@ export { outdatedPdfs, renderPdfs } from './pdfs.ts';
 export * from './outlook.ts';
 export { driverOffer, SLURM_WATCHER, type Trouble } from './presence.ts';
 export { ProjectCache, removeEndedCaches } from './project-cache.ts';
+export { commandToStart, remoteOf, type Remote } from './remote.ts';
 export { secretsOf } from './secrets/lab-secrets.ts';
 export { Secrets } from './secrets/secrets.ts';
 export { SharedWork, type Waiter } from './shared-work.ts';

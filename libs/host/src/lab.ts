@@ -63,9 +63,7 @@ export class Lab {
     bus: BusOptions,
     purpose: { toRestore?: boolean } = {},
   ): Promise<Lab> {
-    // The embedded server has no certificate.
-    const ca = env['REPLAB_NATS_URL']?.trim() ? env['REPLAB_NATS_CA'] : undefined;
-    const lab = new Lab(home, await home.settings(), env, await connectBus({ ca, ...bus }));
+    const lab = new Lab(home, await home.settings(), env, await connectBus(bus));
     try {
       // On a shared server only a lease shows that a command is at work. A reader may not write one.
       if (bus.reconnect) await lab.presence.offer().catch(() => undefined);

@@ -5,6 +5,7 @@ import type { Replication } from '@replab/replication';
 import { Home } from './home.ts';
 import { Lab } from './lab.ts';
 import { openLog, type Log } from './log.ts';
+import { remoteOf } from './remote.ts';
 import type { Service } from './service.ts';
 import { startService, type Hosting } from './start-service.ts';
 import { untilStopped } from './until-stopped.ts';
@@ -78,12 +79,12 @@ export async function runAlone(service: Service): Promise<void> {
   const log = openLog();
   let lab: Lab | undefined;
   try {
-    const url = process.env['REPLAB_NATS_URL'];
-    if (!url) {
+    const remote = remoteOf(process.env);
+    if (!remote) {
       const remedy = `Set it, or join the embedded lab with \`replab service ${service.name}\`.`;
       throw new Refusal('bad-settings', 'REPLAB_NATS_URL is not set.', remedy);
     }
-    lab = await Lab.open(new Home(process.env), process.env, { url, reconnect: true });
+    lab = await Lab.open(new Home(process.env), process.env, { ...remote, reconnect: true });
     await serve([service], { lab, log }, { isMonitored: true, drains: true });
   } catch (error) {
     log.error({ service: service.name, err: error }, explain(error));

@@ -1,6 +1,6 @@
 import { explain } from '@replab/contracts';
 import type { BusOptions } from '@replab/eventlog';
-import { Home, Lab } from '@replab/host';
+import { Home, Lab, remoteOf, type Remote } from '@replab/host';
 import { attach } from './embedded/attach.ts';
 import { Output } from './terminal.ts';
 import { blameDisk } from './upkeep/blame-disk.ts';
@@ -10,8 +10,7 @@ export class Context {
   readonly out: Output;
   readonly err: Output;
   readonly home: Home;
-  /** The servers that REPLAB_NATS_URL names. Without them, the lab is the embedded one. */
-  readonly remote: Pick<BusOptions, 'url' | 'ca'> | undefined;
+  readonly remote: Remote | undefined;
   exitCode = 0;
   private readonly noticed = new Set<string>();
 
@@ -22,8 +21,7 @@ export class Context {
     this.out = new Output(streams.stdout, env);
     this.err = new Output(streams.stderr, env);
     this.home = new Home(env);
-    const url = env['REPLAB_NATS_URL']?.trim();
-    this.remote = url ? { url, ca: env['REPLAB_NATS_CA'] } : undefined;
+    this.remote = remoteOf(env);
   }
 
   /** Tells the user something, once however often it comes up. */
@@ -37,11 +35,6 @@ export class Context {
   readonly noticeRetry = (error: unknown): void => {
     this.notice(`${explain(error)} The lab will try again.`);
   };
-
-  /** The command that starts a service. On a shared server, each has a user of its own. */
-  commandToStart(service: string): string {
-    return this.remote ? `replab service ${service}` : 'replab up';
-  }
 
   /** Lends a connection to the lab. What happens meanwhile goes to the webhooks, even if no lab is up. */
   withLab<Value>(use: (lab: Lab) => Promise<Value>): Promise<Value> {

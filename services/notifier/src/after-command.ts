@@ -1,7 +1,7 @@
 import { explain, isRefusal, Refusal, type Webhook } from '@replab/contracts';
-import type { Lab } from '@replab/host';
+import { commandToStart, type Lab } from '@replab/host';
 import { Courier } from './courier.ts';
-import { attended, endpointOf } from './endpoint.ts';
+import { attended, endpointOf, NOTIFIER } from './endpoint.ts';
 
 /** No attempt begins after this long. */
 const PATIENCE_MS = 8_000;
@@ -56,7 +56,7 @@ export async function flush(
   await new Courier(lab, webhook, endpoint, tell).run({ signal, catchUp: true });
   const { name } = webhook;
   if ((await lab.bus.durables.standing({ role: 'webhook', name }))?.behind) {
-    const command = lab.env['REPLAB_NATS_URL']?.trim() ? 'replab service notifier' : 'replab up';
+    const command = commandToStart(lab.env, NOTIFIER);
     tell(
       `Webhook ${name} has events waiting. \`replab webhooks\` says why, and \`${command}\` goes on trying.`,
     );

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
 import { manifestPathFor } from '@replab/audit';
 import { explain, oneLine, plural, type AuditRecord } from '@replab/contracts';
-import { untilStopped, type Lab } from '@replab/host';
+import { commandToStart, untilStopped, type Lab } from '@replab/host';
 import { writeAtomically } from '@replab/workspace';
 import type { Context } from '../context.ts';
 import { EXIT, exitCodeForSignal } from '../exit-codes.ts';
@@ -61,7 +61,7 @@ export async function runAudits(context: Context, typed: readonly string[], opti
       Boolean(options.every) || all.some(({ run }) => run.verdict === 'inconclusive');
     if (needsLab && !(await hasAuditor(lab))) {
       context.notice(
-        `Retests and scheduled audits run only while the lab is up. Start it with \`${context.commandToStart('auditor')}\`.`,
+        `Retests and scheduled audits run only while the lab is up. Start it with \`${commandToStart(context.env, 'auditor')}\`.`,
       );
     }
     if (all.some(({ run }) => run.verdict !== 'full')) context.exitCode = EXIT.work;

@@ -1,6 +1,6 @@
 import type { BenchRun } from '@replab/bench';
 import { Refusal } from '@replab/contracts';
-import { driverOffer, localHuman, type Lab } from '@replab/host';
+import { commandToStart, driverOffer, localHuman, type Lab } from '@replab/host';
 import { loadRun, type NamedRun } from '@replab/host/bench';
 import type { Context } from '../context.ts';
 
@@ -33,7 +33,7 @@ export async function reschedule(context: Context, lab: Lab, typed: string, seco
 
 async function noteIfUnattended(context: Context, lab: Lab, run: BenchRun) {
   if (run.everySeconds === null || (await hasRunner(lab, run.request))) return;
-  const command = context.commandToStart('session-runner');
+  const command = commandToStart(context.env, 'session-runner');
   context.notice(`A schedule is kept only while the lab is up. Start it with \`${command}\`.`);
 }
 

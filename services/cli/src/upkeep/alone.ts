@@ -1,6 +1,6 @@
 import { plural, Refusal } from '@replab/contracts';
 import type { Chore } from '@replab/eventlog';
-import { INSTANCE, sighting, type Lab } from '@replab/host';
+import { INSTANCE, remoteOf, sighting, type Lab } from '@replab/host';
 import { countUsers } from '../embedded/attach.ts';
 
 /**
@@ -25,7 +25,7 @@ export async function refuseCompany({ bus, home, env }: Lab, chore: Chore): Prom
   const leases = (await bus.leases.all()).filter(
     ({ instance }) => instance !== INSTANCE && sighting(instance) !== 'dead',
   );
-  const guests = env['REPLAB_NATS_URL']?.trim() ? 0 : (await countUsers(home)) - 1;
+  const guests = remoteOf(env) ? 0 : (await countUsers(home)) - 1;
   const others = Math.max(leases.length, guests);
   if (others === 0) return;
   throw new Refusal(
