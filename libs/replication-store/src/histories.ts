@@ -1,4 +1,4 @@
-import { EVENT_TYPE_PREFIX, schemaVersionOf, type KeyRole } from '@replab/contracts';
+import { EVENT_TYPE_PREFIX, schemaVersionOf, type Envelope, type KeyRole } from '@replab/contracts';
 import type { Bus, Head, History, StoredEvent } from '@replab/eventlog';
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
@@ -25,8 +25,14 @@ export interface Rules<State, Fact extends AnyFact> {
   readonly kind: History['kind'];
   readonly schemas: Record<Fact['type'], z.ZodType>;
   readonly signedBy?: Partial<Record<Fact['type'], KeyRole>>;
+  /** The `source` of its events, if that is not `urn:replab:KIND:NAME`. */
+  readonly source?: string;
+  /** What an error calls a history, if not by its name. */
+  readonly title?: string;
   readonly empty: State;
-  evolve(state: State, event: Fact & Stamp): State;
+  /** An event that it turns away is not even parsed, and so cannot stop the history. */
+  admits?(stored: StoredEvent): Promise<boolean>;
+  evolve(state: State, event: Fact & Stamp, envelope: Envelope): State;
 }
 
 interface Position<State> {
@@ -57,14 +63,14 @@ export class Histories<State, Fact extends AnyFact> {
     { actor, signer }: Author,
     decide: (state: State) => Fact | undefined,
   ): Promise<State | undefined> {
-    const { kind, schemas, signedBy } = this.rules;
+    const { kind, schemas, signedBy, source = `urn:replab:${kind}:${name}` } = this.rules;
     while (true) {
       const position = await this.position(name);
       const fact = decide(position.state);
       if (!fact) return undefined;
       const type: Fact['type'] = fact.type;
       const draft = {
-        ...{ source: `urn:replab:${kind}:${name}`, type: EVENT_TYPE_PREFIX + type, actor },
+        ...{ source, type: EVENT_TYPE_PREFIX + type, actor },
         ...{ time: new Date().toISOString(), schemaversion: schemaVersionOf(fact) },
         data: schemas[type].parse(fact.data),
       };
@@ -83,21 +89,25 @@ export class Histories<State, Fact extends AnyFact> {
   private async advance(name: string, from: Position<State>, events: readonly StoredEvent[]) {
     let position = from;
     for (const stored of events) {
-      const { number, digest, sequence, envelope } = stored;
-      const fact = interpret(stored, name, this.rules.schemas);
-      const role = this.rules.signedBy?.[fact.type];
-      const isSigned = !role || (await this.bus.keyring.signerRole(stored)) === role;
-      // The schema of its type has just parsed its data, which the compiler cannot follow.
-      const event = { ...fact, number, timeMs: Date.parse(envelope.time), isSigned } as Fact &
-        Stamp;
-      position = {
-        head: { number, digest, sequence },
-        state: this.rules.evolve(position.state, event),
-      };
+      const { number, digest, sequence } = stored;
+      const state = await this.fold(name, position.state, stored);
+      position = { head: { number, digest, sequence }, state };
     }
     if ((position.head?.number ?? 0) >= (this.positions.get(name)?.head?.number ?? 0)) {
       this.positions.set(name, position);
     }
     return position;
+  }
+
+  private async fold(name: string, state: State, stored: StoredEvent): Promise<State> {
+    const { rules } = this;
+    if (rules.admits && !(await rules.admits(stored))) return state;
+    const { number, envelope } = stored;
+    const fact = interpret(stored, rules.title ?? name, rules.schemas);
+    const role = rules.signedBy?.[fact.type];
+    const isSigned = !role || (await this.bus.keyring.signerRole(stored)) === role;
+    // The schema of its type has just parsed its data, which the compiler cannot follow.
+    const event = { ...fact, number, timeMs: Date.parse(envelope.time), isSigned } as Fact & Stamp;
+    return rules.evolve(state, event, envelope);
   }
 }
