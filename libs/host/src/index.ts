@@ -1,4 +1,4 @@
-export { askCatalog, type Asking } from './catalog.ts';
+export { askCatalog, askKeeper, type Asking } from './catalog.ts';
 export * from './comments.ts';
 export * from './decisions.ts';
 export { Home } from './home.ts';
@@ -10,7 +10,7 @@ export { tryLock, type Lock } from './lock.ts';
 export { Lab } from './lab.ts';
 export { outdatedPdfs, renderPdfs } from './pdfs.ts';
 export * from './outlook.ts';
-export { driverOffer, SLURM_WATCHER, type Trouble } from './presence.ts';
+export { coversCast, driverOffer, SLURM_WATCHER, type Trouble } from './presence.ts';
 export { ProjectCache, removeEndedCaches } from './project-cache.ts';
 export { commandToStart, remoteOf, type Remote } from './remote.ts';
 export { secretsOf } from './secrets/lab-secrets.ts';

@@ -1,15 +1,9 @@
 import { decodeText, LAYOUT, type Claim, type Measurement, type Tree } from '@replab/contracts';
 import { findPassage, type Passage } from '@replab/evidence';
-import {
-  agentFor,
-  cast,
-  clusterJobs,
-  withRunningTime,
-  type Replication,
-} from '@replab/replication';
+import { clusterJobs, withRunningTime, type Replication } from '@replab/replication';
 import { readFile } from '@replab/workspace';
 import type { Lab } from './lab.ts';
-import { driverOffer, SLURM_WATCHER } from './presence.ts';
+import { coversCast, SLURM_WATCHER } from './presence.ts';
 
 export interface ClaimInView extends Passage {
   readonly claim: Claim;
@@ -49,8 +43,5 @@ export async function isAttended(lab: Lab, state: Replication): Promise<boolean>
   const offered = await lab.presence.offeredFor(state.name);
   if (clusterJobs(state).length > 0 && !offered.has(SLURM_WATCHER)) return false;
   const able = state.needs ? await lab.presence.offeredFor(state.name, state.needs) : offered;
-  return (
-    able.has(driverOffer(agentFor(state, 'ra').driver)) &&
-    cast(state).every(({ driver }) => offered.has(driverOffer(driver)))
-  );
+  return coversCast(state, offered, able);
 }

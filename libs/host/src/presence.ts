@@ -1,4 +1,4 @@
-import type { Agent, SetAside } from '@replab/contracts';
+import { Role, type Agent, type SetAside } from '@replab/contracts';
 import {
   LEASE_RENEWAL_MS,
   LEASE_TTL_MS,
@@ -6,6 +6,7 @@ import {
   type Leases,
   type Offer,
 } from '@replab/eventlog';
+import { agentFor, type Replication } from '@replab/replication';
 import { INSTANCE, isSuspended, sighting } from './instance.ts';
 import type { Workload } from './workload.ts';
 
@@ -15,6 +16,17 @@ export const SLURM_WATCHER = 'slurm-watcher';
 /** How a runner's lease says that it can run agents of a kind. */
 export function driverOffer(driver: Agent['driver']): string {
   return `session-runner:${driver}`;
+}
+
+/** Whether runners offer each role's agent. The Assistant's must be among what the `able` offer. */
+export function coversCast(
+  state: Replication,
+  offered: ReadonlySet<string>,
+  able: ReadonlySet<string>,
+): boolean {
+  return Role.options.every((role) =>
+    (role === 'ra' ? able : offered).has(driverOffer(agentFor(state, role).driver)),
+  );
 }
 
 export interface Trouble extends SetAside {

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { oneLine, Refusal, Role } from '@replab/contracts';
-import { driverOffer, Secrets, SLURM_WATCHER } from '@replab/host';
+import { oneLine, Refusal } from '@replab/contracts';
+import { coversCast, Secrets, SLURM_WATCHER } from '@replab/host';
 import { startService, type Hosting, type Service } from '@replab/host/nest';
-import { agentFor, cast, clusterJobs, type Replication } from '@replab/replication';
+import { cast, clusterJobs, type Replication } from '@replab/replication';
 import { checkAgent } from '@replab/session-runner';
 import { auditor, runner, servicesOf } from './services.ts';
 
@@ -106,13 +106,9 @@ export class Understudy {
     const { needs } = this.replication;
     const able = needs ? await lab.presence.offeredFor(only, needs) : offered;
     const isCovered = (service: Service) => {
-      if (service !== runner) {
-        return (service.offers?.(lab) ?? [service.name]).every((what) =>
-          (service === auditor ? able : offered).has(what),
-        );
-      }
-      return Role.options.every((role) =>
-        (role === 'ra' ? able : offered).has(driverOffer(agentFor(this.replication, role).driver)),
+      if (service === runner) return coversCast(this.replication, offered, able);
+      return (service.offers?.(lab) ?? [service.name]).every((what) =>
+        (service === auditor ? able : offered).has(what),
       );
     };
     return this.services.filter((service) => !this.stops.has(service) && !isCovered(service));

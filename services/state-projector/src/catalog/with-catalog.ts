@@ -1,12 +1,9 @@
-import { setTimeout } from 'node:timers/promises';
-import { Refusal } from '@replab/contracts';
-import type { Lab } from '@replab/host';
+import { askKeeper, type Lab } from '@replab/host';
 import type { Log } from './log.ts';
 import { Post } from './post.ts';
 import type { Request, Standing } from './requests.ts';
 
 const ORDER_MS = 120_000;
-const UNANSWERED_TIMES = 30;
 
 /**
  * Runs `work` while some process answers questions: this one, for as long as no other does.
@@ -38,13 +35,8 @@ export async function rebuildCatalog(
   return standing.live;
 }
 
-async function order({ bus }: Lab, order: 'rebuild' | 'standing'): Promise<Standing> {
-  for (let attempt = 0; attempt < UNANSWERED_TIMES; attempt++) {
-    const standing = await bus.questions.ask({ order } satisfies Request, ORDER_MS);
-    if (standing) return standing as Standing;
-    await setTimeout(100);
-  }
-  throw new Refusal('lab-unreachable', 'No process keeps the catalog.', 'Try again.');
+async function order(lab: Lab, order: 'rebuild' | 'standing'): Promise<Standing> {
+  return (await askKeeper(lab, { order } satisfies Request, ORDER_MS)) as Standing;
 }
 
 /** Errors are left out, since whoever asks is told of them. */
