@@ -1,5 +1,9 @@
-import { expect, it } from 'vitest';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
 import { PATIENTLY, startBus } from '../../../test/support/bus.ts';
+import { folderWith } from '../../../test/support/folders.ts';
+import { startNats } from '../../../test/support/nats.ts';
+import { connectBus } from './bus.ts';
 
 const at = (number) => ({ number, toml: `event = ${number}\n` });
 
@@ -55,4 +59,17 @@ it('keeps no trace of a finished replication for a follower to read past', async
   await bus.liveStates.markUnfinished('ended', false);
   const { streams } = await outsider();
   expect((await streams.info('KV_replab-state')).state.messages).toBe(0);
+});
+
+it('strikes a finished replication off on a server whose settings allow no purge', async () => {
+  const permissions = { publish: { deny: ['$JS.API.STREAM.PURGE.>'] } };
+  const settings = { authorization: { users: [{ user: 'lab', password: 'a', permissions }] } };
+  const folder = folderWith({ 'nats.conf': JSON.stringify(settings, null, 2) });
+  const nats = await startNats(['--config', join(folder, 'nats.conf')]);
+  onTestFinished(() => nats.stop());
+  const bus = await connectBus({ url: nats.url.replace('//', '//lab:a@'), reconnect: true });
+  onTestFinished(() => bus.close());
+  for (const name of ['going', 'ended']) await bus.liveStates.markUnfinished(name, true);
+  await bus.liveStates.markUnfinished('ended', false);
+  expect((await bus.liveStates.unfinished()).names).toEqual(['going']);
 });

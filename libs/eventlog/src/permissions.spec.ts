@@ -31,3 +31,17 @@ it('lets a subscriber delete, purge or change no stream or bucket', async () => 
     await expect(streams.update(stream, { max_msgs: 1 }), stream).rejects.toMatchObject(DENIED);
   }
 });
+
+it('lets services purge the state bucket, those that run sessions their transcripts, and no more', async () => {
+  for (const role of lab.roles.filter((one) => !['admin', 'subscriber'].includes(one))) {
+    const { streams } = (await lab.client(role)).manager;
+    const runsSessions = ['approver', 'session-runner'].includes(role);
+    for (const stream of STREAM_NAMES) {
+      const purging = streams.purge(stream);
+      if (stream === 'KV_replab-state' || (stream === 'REPLAB_LIVE' && runsSessions)) {
+        expect(await purging, `${role} ${stream}`).toMatchObject({ success: true });
+      } else await expect(purging, `${role} ${stream}`).rejects.toMatchObject(DENIED);
+      await expect(streams.delete(stream), `${role} ${stream}`).rejects.toMatchObject(DENIED);
+    }
+  }
+});

@@ -46,6 +46,7 @@ const READ = [
 const FOLLOW = ['$JS.ACK.>', `${API}.CONSUMER.DURABLE.CREATE.${LOG_STREAM}.*`];
 const NOTE = [
   ...BUCKETS.map(({ name }) => `$KV.${name}.>`),
+  // It loses nothing that writing to each key could not.
   `${API}.STREAM.PURGE.KV_${STATE_BUCKET}`,
 ];
 const TALK = ['replab.activity.*', 'replab.notice.*'];
