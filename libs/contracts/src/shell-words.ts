@@ -1,5 +1,9 @@
-/** Words as a line for a shell, which expands none of them. Only those that need it are quoted. */
+/** Any text as one word of a shell's line, which expands nothing in it. It is quoted only if it needs to be. */
+export function shellWord(text: string): string {
+  const isPlain = /^(?!=)[\p{L}\w@%+=:,./-]+$/u.test(text);
+  return isPlain ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
 export function shellWords(words: readonly string[]): string {
-  const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(' ');
+  return words.map(shellWord).join(' ');
 }

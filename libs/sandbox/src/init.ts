@@ -22,8 +22,3 @@ export function initScript({ rlimit, lastly = ':' }: InitOptions): string {
     `status=$?; ${lastly}; exit $status`,
   ].join('; ');
 }
-
-/** Any text as one word of a shell script. */
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}

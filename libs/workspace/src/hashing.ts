@@ -14,5 +14,5 @@ export async function measure(chunks: AsyncIterable<Uint8Array>): Promise<Stored
 }
 
 export async function digestOfFile(path: string, signal?: AbortSignal): Promise<Digest> {
-  return (await measure(createReadStream(path, { signal }))).digest;
+  return (await measure(createReadStream(path, { signal, highWaterMark: 1024 * 1024 }))).digest;
 }

@@ -3,6 +3,7 @@ export { checkout, download } from './checkout.ts';
 export { commitTree } from './commit-tree.ts';
 export { diffTrees } from './diff.ts';
 export { fromHome, fullPath } from './from-home.ts';
+export { GIT_MODES } from './git-notation.ts';
 export { digestOfFile, measure } from './hashing.ts';
 export { hashOnly } from './intake.ts';
 export * from './limits.ts';

@@ -5,6 +5,7 @@ import {
   LAYOUT,
   parentsOf,
   plural,
+  shellWord,
   type Contact,
   type Settings,
   type Tree,
@@ -161,9 +162,6 @@ export class Bench {
 
 /** As a person would type it. */
 export function commandLine(script: string, env: ScriptOptions['env'] = {}): string {
-  const word = (value: string) =>
-    /^[\w.,:/+-]*$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
-  return [...Object.entries(env).map(([name, value]) => `${name}=${word(value)}`), script].join(
-    ' ',
-  );
+  const settings = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return [...settings, script].join(' ');
 }

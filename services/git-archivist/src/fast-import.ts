@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
-import { LAYOUT, type Blobs, type FileMode, type Tree, type TreeEntry } from '@replab/contracts';
+import { LAYOUT, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
 import type { DatedCommit } from '@replab/replication';
-import { getTree, MAX_BUFFERED_BYTES } from '@replab/workspace';
+import { getTree, GIT_MODES, MAX_BUFFERED_BYTES } from '@replab/workspace';
 import { pMapIterable } from 'p-map';
 import { asCommitted, changedInGit, fileOf, type CommittedFile } from './committed-file.ts';
 
@@ -11,12 +11,6 @@ export const LOG_REF = 'refs/replab/log';
 const PIECES_AHEAD = 32;
 const TREES_AHEAD = 8;
 const SMALL_TREE_FILES = 1000;
-
-const GIT_MODES: Record<FileMode, string> = {
-  file: '100644',
-  executable: '100755',
-  symlink: '120000',
-};
 
 /** A commit that the repository already holds. */
 export interface Parent {

@@ -1,11 +1,9 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { mkdir, open, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import type { Blobs, Digest, StoredBlob } from '@replab/contracts';
+import type { Blobs, StoredBlob } from '@replab/contracts';
+import { digestOfFile } from '@replab/workspace';
 import type { Repository } from './repository.ts';
 
 /** The program git-lfs, and the store in which it looks for the bytes behind a pointer. */
@@ -58,10 +56,4 @@ export class GitLfs {
     const { folder: cwd, env } = this.repository;
     return promisify(execFile)('git', ['lfs', ...words], { cwd, env });
   }
-}
-
-export async function digestOfFile(path: string): Promise<Digest> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path, { highWaterMark: 1024 * 1024 }), hash);
-  return hash.digest('hex');
 }

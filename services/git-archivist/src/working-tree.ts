@@ -12,9 +12,9 @@ import {
 } from '@replab/contracts';
 import { COMMENTS } from '@replab/host';
 import { isHumansComment } from './comment-files.ts';
-import { digestOf, forEachFile } from '@replab/workspace';
+import { digestOf, digestOfFile, forEachFile } from '@replab/workspace';
 import { asCommitted, changedInGit, fileOf } from './committed-file.ts';
-import { digestOfFile, type GitLfs } from './git-lfs.ts';
+import type { GitLfs } from './git-lfs.ts';
 
 export interface Update {
   /** It names the folder for what is set aside. */

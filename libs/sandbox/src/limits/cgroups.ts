@@ -1,8 +1,7 @@
 import { appendFile, mkdir, readdir, readFile, rmdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { errorCode } from '@replab/contracts';
-import { quote } from '../init.ts';
+import { errorCode, shellWord } from '@replab/contracts';
 import { killUnlessGone } from '../kill.ts';
 import type { Enclosure } from './fence.ts';
 import { CPU_PERIOD, tellsOfKill, type Limits } from './limits.ts';
@@ -30,7 +29,7 @@ export async function makeCgroups(
   for (const parent of parents) await setLimit(pathUnder(parent), parent, limits);
   for (const path of paths) await mkdir(join(path, INNER));
 
-  const joins = paths.map((path) => `echo $$ > ${quote(join(path, INNER, 'cgroup.procs'))}`);
+  const joins = paths.map((path) => `echo $$ > ${shellWord(join(path, INNER, 'cgroup.procs'))}`);
   const counters = paths.flatMap((path) => [
     join(path, 'memory.events'),
     join(path, INNER, 'memory.oom_control'),

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { quote } from '../init.ts';
+import { shellWord } from '@replab/contracts';
 import type { Enclosure } from './fence.ts';
 import { tellsOfKill, type Limits } from './limits.ts';
 
@@ -19,8 +19,8 @@ export async function makeScope(
   const script = join(folder, 'scope.sh');
   const counters = join(folder, 'memory.events');
   // The watcher keeps the scope alive until its counters are read, and the run waits for its output to close.
-  const watcher = `tail --pid=$$ -s 0.05 -f /dev/null; cat ${SCOPE_FOLDER}/memory.events > ${quote(counters)}`;
-  await writeFile(script, `(${watcher}) &\nexec ${command.map(quote).join(' ')}\n`);
+  const watcher = `tail --pid=$$ -s 0.05 -f /dev/null; cat ${SCOPE_FOLDER}/memory.events > ${shellWord(counters)}`;
+  await writeFile(script, `(${watcher}) &\nexec ${command.map(shellWord).join(' ')}\n`);
 
   const properties = [
     // Otherwise systemd stops the whole scope when one process is killed for memory.

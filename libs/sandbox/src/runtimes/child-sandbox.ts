@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
-import { initScript, quote } from '../init.ts';
+import { shellWord } from '@replab/contracts';
+import { initScript } from '../init.ts';
 import { killUnlessGone } from '../kill.ts';
 import type { Fence } from '../limits/fence.ts';
 import { OutputBuffer } from '../output-buffer.ts';
@@ -69,7 +70,7 @@ export async function runAsChild(starter: Starter, fence: Fence, launch: Launch)
 function script({ env }: Launch, { rlimit }: Fence): string {
   // A shell passes on only the variables whose names it could use itself.
   const variables = Object.entries(env).filter(([name]) => /^[a-z_]\w*$/i.test(name));
-  const exports = variables.map(([name, value]) => `command export ${name}=${quote(value)}\n`);
+  const exports = variables.map(([name, value]) => `command export ${name}=${shellWord(value)}\n`);
   return `{\n${exports.join('')}${initScript({ rlimit })}\n}\n`;
 }
 

@@ -1,9 +1,8 @@
-import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { explain, isRefusal, oneLine, type Blobs, type Digest } from '@replab/contracts';
+import { explain, isRefusal, oneLine, type Blobs } from '@replab/contracts';
 import { MAX_OUTPUT_BYTES, type Witnessed } from '@replab/evidence';
 import type { Secrets } from '@replab/host';
-import { download, hashOnly, readUntrusted } from '@replab/workspace';
+import { download, readUntrusted } from '@replab/workspace';
 import { onBench } from './bench-paths.ts';
 import type { Bookmark } from './bookmark.ts';
 import type { Trial } from './site.ts';
@@ -21,15 +20,6 @@ export async function replaceInputs(
     else await download(blobs, content, destination);
   }
   return undefined;
-}
-
-/** For a path that a bookmark lists as a regular file. Undefined if it cannot be read. */
-export async function digestOfFile(blobs: Blobs, file: string): Promise<Digest | undefined> {
-  return (
-    await hashOnly(blobs)
-      .put(createReadStream(file))
-      .catch(() => undefined)
-  )?.digest;
 }
 
 export async function readOutputs(secrets: Secrets, workspace: string, paths: readonly string[]) {

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { isWithin, LAYOUT, type Tree, type TreeEntry } from '@replab/contracts';
 import { OUTPUTS_FOLDER, type Witnessed } from '@replab/evidence';
 import { JOBS_FOLDER } from '@replab/host';
-import { digestOf, download, readUntrusted } from '@replab/workspace';
+import { digestOf, digestOfFile, download, readUntrusted } from '@replab/workspace';
 import { Bench, BENCH_FOLDERS, commandLine } from '../bench.ts';
 import type { Premises } from '../premises.ts';
-import { digestOfFile, readOutputs, replaceInputs } from './bench-files.ts';
+import { readOutputs, replaceInputs } from './bench-files.ts';
 import { asInput, follow, onBench } from './bench-paths.ts';
 import { Bookmark } from './bookmark.ts';
 import type { Site, SiteFile, Trial } from './site.ts';
@@ -158,7 +158,7 @@ export class SandboxSite implements Site {
   }
 
   private async setUp(): Promise<void> {
-    const { blobs, folder } = this.premises;
+    const { folder } = this.premises;
     const laidOut = await this.mark();
     const bookmark = (await this.runSetUp()) ? await this.mark() : laidOut;
     this.bookmark = this.failure === undefined ? bookmark : undefined;
@@ -172,7 +172,8 @@ export class SandboxSite implements Site {
       // A chmod or a hard link changes the mark too.
       const isAsLaidOut =
         laidOut.listing.get(path)?.mark === mark ||
-        (entry?.size === size && entry.digest === (await digestOfFile(blobs, join(folder, path))));
+        (entry?.size === size &&
+          entry.digest === (await digestOfFile(join(folder, path)).catch(() => undefined)));
       this.files.set(input, { size, entry: isAsLaidOut ? entry : undefined });
     }
   }

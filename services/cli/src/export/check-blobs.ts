@@ -8,7 +8,7 @@ import {
   type Inventory,
   type Use,
 } from '@replab/replication-store/contents';
-import { getTree, hashOnly, MAX_FILE_BYTES } from '@replab/workspace';
+import { getTree, MAX_FILE_BYTES, measure } from '@replab/workspace';
 import { pMapIterable } from 'p-map';
 import { Difference } from './difference.ts';
 import { PLACES } from './format.ts';
@@ -60,18 +60,14 @@ export async function checkBlobs(
   throw new Difference({ kind: 'manifest', digest }, message);
 }
 
-async function flawIn(
-  { zip, blobs }: Export,
-  digest: Digest,
-  uses: Uses,
-): Promise<string | undefined> {
+async function flawIn({ zip }: Export, digest: Digest, uses: Uses): Promise<string | undefined> {
   const size = zip.sizeOf(PLACES.blob(digest));
   if (size === undefined) return 'is missing';
   const stated = uses.find(({ file }) => file && file.size !== size)?.file?.size;
   if (stated !== undefined) return `was changed: its size is ${size}, and not ${stated}`;
   if (size > MAX_FILE_BYTES) throw pastLimit(`Blob ${digest}`, formatBytes(MAX_FILE_BYTES));
   try {
-    const found = await hashOnly(blobs).put(zip.stream(PLACES.blob(digest)));
+    const found = await measure(zip.stream(PLACES.blob(digest)));
     return found.digest === digest ? undefined : 'was changed: its bytes have another digest';
   } catch (error) {
     if (error instanceof Difference) return 'is damaged, and cannot be unpacked';

@@ -1,6 +1,6 @@
 import { oneLine, type Digest } from '@replab/contracts';
 import type { Replication } from '@replab/replication';
-import { digestOf, getTree, hashOnly } from '@replab/workspace';
+import { digestOf, getTree, measure } from '@replab/workspace';
 import { copiesOf, readme, roCrate } from './descriptions.ts';
 import { Difference } from './difference.ts';
 import { COPIES, PLACES } from './format.ts';
@@ -25,7 +25,7 @@ export async function checkFiles(
   const copies = copiesOf(await getTree(blobs, state.tree), manifest.withheld);
   for (const [name, { digest, size }] of copies) {
     const mayBe = (zip.sizeOf(name) ?? size) === size;
-    if (mayBe && (await hashOnly(blobs).put(zip.stream(name))).digest === digest) continue;
+    if (mayBe && (await measure(zip.stream(name))).digest === digest) continue;
     throw differs(name, `was changed: it is not the last commit's ${COPIES.get(name) ?? ''}`);
   }
 

@@ -25,7 +25,7 @@ import {
   type Inventory,
   type Use,
 } from '@replab/replication-store/contents';
-import { digestOf, getTree, hashOnly } from '@replab/workspace';
+import { digestOf, getTree, measure } from '@replab/workspace';
 import { checkChain } from './chain.ts';
 import { showEvidence } from './check-verdicts.ts';
 import { copiesOf, readme, roCrate } from './descriptions.ts';
@@ -148,8 +148,7 @@ async function blobItems(blobs: Blobs, inventory: Inventory, withheld: ReadonlyS
   for (const [digest, uses] of inventory) {
     if (withheld.has(digest)) continue;
     const stated = uses.find((use) => use.file && !isIncidental(use))?.file;
-    const { size } =
-      stated ?? (await unlessLost(uses, hashOnly(blobs).put(blobs.stream(digest)))) ?? {};
+    const { size } = stated ?? (await unlessLost(uses, measure(blobs.stream(digest)))) ?? {};
     if (size === undefined) lost.push(digest);
     else items.push(blobItem(blobs, PLACES.blob(digest), digest, size));
   }

@@ -12,8 +12,3 @@ export function firstFew(names: readonly string[], most: number, noun?: string):
   const others = noun === undefined ? `${rest} more` : plural(rest, noun);
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${others}` : '');
 }
-
-/** As one word of a shell's command. */
-export function shellWord(text: string): string {
-  return /^[\p{L}\d_./-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}

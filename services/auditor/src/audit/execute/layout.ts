@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import type { Language } from '@replab/contracts';
+import { shellWord, type Language } from '@replab/contracts';
 import type { Mount, RunSpec } from '@replab/sandbox';
 import type { Environment } from '../workplace.ts';
 import { withoutIPython } from './ipython.ts';
@@ -99,7 +99,10 @@ function* files(
   for (const language of languages) {
     const program = interpreters[language];
     if (program === undefined) throw new Error(`The environment has nothing to run ${language}.`);
-    yield [`${language}.start`, `exec ${quote(program)} ${KERNELS}/${KERNEL_FILES[language]}\n`];
+    yield [
+      `${language}.start`,
+      `exec ${shellWord(program)} ${KERNELS}/${KERNEL_FILES[language]}\n`,
+    ];
   }
 
   for (const name of INSTALLERS) yield standIn(name, name);
@@ -128,9 +131,5 @@ function runnable({ block, first, lines }: Piece): string {
 }
 
 function standIn(name: string, program: string): [string, string] {
-  return [`bin/${name}`, `#!/bin/sh\nprogram=${quote(program)}\n. ${KERNELS}/stand-in.sh\n`];
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+  return [`bin/${name}`, `#!/bin/sh\nprogram=${shellWord(program)}\n. ${KERNELS}/stand-in.sh\n`];
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import type { Digest } from '@replab/contracts';
+import { measure } from '@replab/workspace';
 
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r' };
 
@@ -11,13 +12,8 @@ export interface Measured {
 }
 
 export async function measureFile(path: string | Buffer, signal: AbortSignal): Promise<Measured> {
-  const hash = createHash('sha256');
-  let bytes = 0;
-  for await (const chunk of createReadStream(path, { signal }) as AsyncIterable<Buffer>) {
-    hash.update(chunk);
-    bytes += chunk.length;
-  }
-  return { sha256: hash.digest('hex'), bytes };
+  const { digest, size } = await measure(createReadStream(path, { signal }));
+  return { sha256: digest, bytes: size };
 }
 
 /**

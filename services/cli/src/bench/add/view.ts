@@ -1,10 +1,9 @@
 import { join, relative } from 'node:path';
 import { acceptedWords, answerWords } from '@replab/bench';
-import { oneLine, plural } from '@replab/contracts';
+import { oneLine, plural, shellWord } from '@replab/contracts';
 import { predictionInterval } from '@replab/evidence';
 import type { Context } from '../../context.ts';
 import type { JsonOption } from '../../options.ts';
-import { shellWord } from '../../views/words.ts';
 import type { Answered } from './checks.ts';
 import type { Made } from './make-task.ts';
 

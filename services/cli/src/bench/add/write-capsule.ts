@@ -1,11 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { LAYOUT, type Blobs, type Claim, type Tree } from '@replab/contracts';
+import { LAYOUT, shellWord, type Blobs, type Claim, type Tree } from '@replab/contracts';
 import { scriptHead } from '@replab/host';
 import type { Replication } from '@replab/replication';
 import { SCRIPT_HEAD_BYTES, scriptCommand } from '@replab/sandbox';
 import { checkout } from '@replab/workspace';
-import { shellWord } from '../../views/words.ts';
 import { resultOf } from './claim-questions.ts';
 import { chooseFiles } from './project-files.ts';
 
