@@ -1,4 +1,4 @@
-import { statfs } from 'node:fs/promises';
+import { statfsSync } from 'node:fs';
 import { JetStreamApiError, type JetStreamClient } from '@nats-io/jetstream';
 import { TimeoutError } from '@nats-io/transport-node';
 import { formatBytes, Refusal } from '@replab/contracts';
@@ -14,7 +14,8 @@ const OUT_OF_ROOM = /insufficient (storage )?resources|resource limits|no space 
 export function mindingRoom(client: JetStreamClient, storeFolder?: string): JetStreamClient {
   const publish: JetStreamClient['publish'] = async (subject, ...rest) => {
     const reserve = RESERVE_BYTES[subject.startsWith('$KV.') ? 'buckets' : 'streams'];
-    const full = storeFolder === undefined ? undefined : await fullDisk(storeFolder, reserve);
+    // Nothing is awaited before the sending, so that writes keep the order of their calls.
+    const full = storeFolder === undefined ? undefined : fullDisk(storeFolder, reserve);
     if (full) throw full;
     return client.publish(subject, ...rest).catch((cause: unknown) => {
       if (!(cause instanceof JetStreamApiError && OUT_OF_ROOM.test(cause.message))) throw cause;
@@ -30,11 +31,8 @@ export function mindingRoom(client: JetStreamClient, storeFolder?: string): JetS
 }
 
 /** The refusal to give, if the disk of a folder has less than that much free. */
-export async function fullDisk(
-  folder: string,
-  neededBytes = RESERVE_BYTES.buckets,
-): Promise<Refusal | undefined> {
-  const disk = await statfs(folder).catch(() => undefined);
+export function fullDisk(folder: string, neededBytes = RESERVE_BYTES.buckets): Refusal | undefined {
+  const disk = diskOf(folder);
   // Some file systems give no sizes.
   if (!disk || disk.blocks === 0 || disk.bavail * disk.bsize >= neededBytes) return undefined;
   return new Refusal(
@@ -42,6 +40,14 @@ export async function fullDisk(
     `The disk of ${folder} is full: it has ${formatBytes(disk.bavail * disk.bsize)} free.`,
     `Free some room there, well over ${formatBytes(RESERVE_BYTES.streams)}, and try again. Nothing is lost.`,
   );
+}
+
+function diskOf(folder: string) {
+  try {
+    return statfsSync(folder);
+  } catch {
+    return undefined;
+  }
 }
 
 /** The refusal for a server that has stopped storing, which is how one takes a full disk. */

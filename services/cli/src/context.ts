@@ -65,8 +65,8 @@ export class Context {
   /** Lends the way to the lab's server. The embedded one runs only while someone has it. */
   async withServer<Value>(use: (options: BusOptions) => Promise<Value>): Promise<Value> {
     const { remote, home, env } = this;
-    const fail = async (error: unknown): Promise<never> => {
-      throw await blameDisk(error, home, !remote);
+    const fail = (error: unknown): never => {
+      throw blameDisk(error, home, !remote);
     };
     if (remote) return use({ ...remote, reconnect: true }).catch(fail);
     const { url, storeFolder, leave } = await attach(home, env).catch(fail);

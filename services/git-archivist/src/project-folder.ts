@@ -99,7 +99,7 @@ export class ProjectFolder {
       });
     } catch (cause) {
       // git has many ways to fail on a full disk, and few of them name it.
-      const full = await fullDisk(this.lab.home.projects);
+      const full = fullDisk(this.lab.home.projects);
       if (full) throw full;
       if (!['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT'].includes(errorCode(cause) ?? ''))
         throw cause;
