@@ -21,9 +21,12 @@ export type Tree = ReadonlyMap<string, TreeEntry>;
 
 const MAX_PATH_BYTES = 1024;
 const MAX_NAME_BYTES = 255;
+/** Most paths are of this kind, which can break none of the rules but that of length. */
+const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 
 /** Whether a path stays inside its folder, clear of git's own, and can be written anywhere. */
 export function isTreePath(path: string): boolean {
+  if (path.length <= MAX_NAME_BYTES && PLAIN_PATH.test(path)) return true;
   return (
     fitsIn(path, MAX_PATH_BYTES) &&
     !/[\p{Cc}\p{Cs}\uFFFD\\]/u.test(path) &&

@@ -7,6 +7,7 @@ import { LRUCache } from 'lru-cache';
 import { pMapIterable } from 'p-map';
 import { hasCode } from './consumers.ts';
 import { sha256 } from './sealing.ts';
+import { storedMessage } from './stored-message.ts';
 import { BLOB_PREFIX, BLOB_STREAM, isConflict } from './streams.ts';
 
 const CHUNK_BYTES = 512 * 1024;
@@ -114,7 +115,7 @@ export class BlobStore implements Blobs {
 
   private async message(digest: Digest) {
     const last_by_subj = subjectOf(digest);
-    const message = await this.manager.streams.getMessage(BLOB_STREAM, { last_by_subj });
+    const message = await storedMessage(this.manager, BLOB_STREAM, { last_by_subj });
     if (!message) throw damaged(digest, 'is missing');
     return message;
   }
@@ -145,7 +146,7 @@ export async function writeOnce(
       if (hasCode(error, JetStreamApiCodes.StreamWrongLastSequence)) return;
       if (!isConflict(error) || Date.now() > deadline) throw error;
       // With replicas, the write that won may still be on its way, and may yet fail.
-      if (await manager.streams.getMessage(BLOB_STREAM, { last_by_subj })) return;
+      if (await storedMessage(manager, BLOB_STREAM, { last_by_subj })) return;
       await setTimeout(RETRY_MS);
     }
   }

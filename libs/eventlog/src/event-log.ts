@@ -19,6 +19,7 @@ import {
   type SealedEvent,
   type Signer,
 } from './sealing.ts';
+import { storedMessage } from './stored-message.ts';
 import { isConflict, LOG_PREFIX, LOG_STREAM } from './streams.ts';
 
 /** One history in the log. Each has a NATS subject of its own. */
@@ -109,7 +110,7 @@ export class EventLog {
   /** The events after `head`, each checked against the one before. */
   async read(history: History, head?: Head): Promise<StoredEvent[]> {
     const subject = subjectOf(history);
-    const last = await this.manager.streams.getMessage(LOG_STREAM, { last_by_subj: subject });
+    const last = await storedMessage(this.manager, LOG_STREAM, { last_by_subj: subject });
     if (!last || last.seq <= (head?.sequence ?? 0)) return [];
 
     const events: StoredEvent[] = [];
@@ -151,7 +152,7 @@ export class EventLog {
   /** The number that a history's last event gives itself, unchecked, or 0. */
   async lastNumber(history: History): Promise<number> {
     const last_by_subj = subjectOf(history);
-    const last = await this.manager.streams.getMessage(LOG_STREAM, { last_by_subj });
+    const last = await storedMessage(this.manager, LOG_STREAM, { last_by_subj });
     return (last && parseEnvelope(last.data)?.number) ?? 0;
   }
 
@@ -161,7 +162,7 @@ export class EventLog {
 
   /** The digest of the event at a place in the stream, if there is one. No other log has the same. */
   async digestAt(sequence: number): Promise<Digest | undefined> {
-    const message = await this.manager.streams.getMessage(LOG_STREAM, { seq: sequence });
+    const message = await storedMessage(this.manager, LOG_STREAM, { seq: sequence });
     return message ? sha256(message.data) : undefined;
   }
 
@@ -203,7 +204,7 @@ export class EventLog {
 
   private messageAfter(subject: string, head?: Head) {
     const next = { seq: (head?.sequence ?? 0) + 1, next_by_subj: subject };
-    return this.manager.streams.getMessage(LOG_STREAM, next);
+    return storedMessage(this.manager, LOG_STREAM, next);
   }
 
   private feed(selection: Omit<Selection, 'stream'>): Promise<Feed> {

@@ -2,6 +2,7 @@ import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import { headers, type NatsConnection } from '@nats-io/transport-node';
 import type { Subscription } from './event-log.ts';
 import { Feed } from './feed.ts';
+import { storedMessage } from './stored-message.ts';
 import { LIVE_PREFIX, LIVE_STREAM } from './streams.ts';
 
 const OFFSET_HEADER = 'Replab-Offset';
@@ -48,7 +49,7 @@ export class LiveTranscripts {
     const next_by_subj = subjectOf(session);
     for (let seq = 1; ;) {
       const next = { seq, next_by_subj };
-      const piece = await this.manager.streams.getMessage(LIVE_STREAM, next);
+      const piece = await storedMessage(this.manager, LIVE_STREAM, next);
       if (!piece) return;
       onPiece(piece.data, Number(piece.header.get(OFFSET_HEADER)));
       seq = piece.seq + 1;

@@ -3,6 +3,7 @@ import { headers } from '@nats-io/transport-node';
 import { Refusal, type Digest } from '@replab/contracts';
 import { pMapIterable } from 'p-map';
 import { CHUNKED_HEADER, writeOnce } from './blob-store.ts';
+import { storedMessage } from './stored-message.ts';
 import { BLOB_PREFIX, BLOB_STREAM, isConflict, LOG_PREFIX, LOG_STREAM } from './streams.ts';
 
 /** One stored message, unread. An event's name is `KIND.NAME`, and that of the others their digest. */
@@ -50,7 +51,7 @@ export class Vault {
 
   async blob(digest: Digest): Promise<Item | undefined> {
     const last_by_subj = `${BLOB_PREFIX}.${digest}`;
-    const message = await this.manager.streams.getMessage(BLOB_STREAM, { last_by_subj });
+    const message = await storedMessage(this.manager, BLOB_STREAM, { last_by_subj });
     return message ? blobItem(message) : undefined;
   }
 
@@ -95,7 +96,7 @@ export class Vault {
     function* sequences() {
       for (let seq = first; seq <= last; seq++) yield seq;
     }
-    const get = (seq: number) => this.manager.streams.getMessage(stream, { seq });
+    const get = (seq: number) => storedMessage(this.manager, stream, { seq });
     let found = 0;
     for await (const message of pMapIterable(sequences(), get, READ_AHEAD)) {
       if (!message) continue;

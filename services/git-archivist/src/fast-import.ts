@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { LAYOUT, type Blobs, type Tree, type TreeEntry } from '@replab/contracts';
+import { LAYOUT, type Blobs, type Digest, type Tree, type TreeEntry } from '@replab/contracts';
 import type { DatedCommit } from '@replab/replication';
 import { getTree, GIT_MODES, MAX_BUFFERED_BYTES } from '@replab/workspace';
 import { pMapIterable } from 'p-map';
@@ -21,6 +21,12 @@ export interface Parent {
 /** git's id for a file whose bytes are not to be had, and undefined for any other. */
 type IdOf = (entry: TreeEntry) => string | undefined;
 
+interface Hooks {
+  readonly idOf?: IdOf | undefined;
+  /** Is shown each commit's tree, for whoever would otherwise read them all again. */
+  readonly onTree?: (digest: Digest, tree: Tree) => void;
+}
+
 /**
  * The input from which `git fast-import` makes these commits. Every byte comes from the log, and
  * every commit id rests on it: a change to what this gives would alter all rebuilt repositories.
@@ -29,10 +35,10 @@ export async function* fastImportStream(
   blobs: Blobs,
   commits: readonly DatedCommit[],
   parent: Parent | undefined,
-  idOf: IdOf = () => undefined,
+  hooks: Hooks = {},
 ): AsyncGenerator<string | Uint8Array> {
   yield `feature done\nreset ${LOG_REF}\n${parent ? `from ${parent.id}\n` : ''}`;
-  const pieces = piecesOf(blobs, commits, parent?.tree ?? new Map<string, TreeEntry>(), idOf);
+  const pieces = piecesOf(blobs, commits, parent?.tree ?? new Map<string, TreeEntry>(), hooks);
   const fetched = pMapIterable(pieces, (piece) => (typeof piece === 'string' ? [piece] : piece()), {
     concurrency: PIECES_AHEAD,
   });
@@ -47,9 +53,10 @@ async function* piecesOf(
   blobs: Blobs,
   commits: readonly DatedCommit[],
   before: Tree,
-  idOf: IdOf,
+  { idOf = () => undefined, onTree }: Hooks,
 ): AsyncGenerator<Piece> {
   for await (const { commit, after } of withTrees(blobs, commits)) {
+    onTree?.(commit.tree, after);
     const { name, email } = commit.author;
     const seconds = Math.floor(Date.parse(commit.time) / 1000);
     const identity = `${identityPart(name)} <${identityPart(email)}> ${seconds} +0000`;

@@ -15,7 +15,7 @@ import { CommentIntake } from './comment-intake.ts';
 import { fastImportStream } from './fast-import.ts';
 import { withFolderLock } from './folder-lock.ts';
 import { GitLfs } from './git-lfs.ts';
-import { LACKS_GIT_LFS, prepareLargeFiles } from './large-files.ts';
+import { LACKS_GIT_LFS, LargeFiles } from './large-files.ts';
 import { loadProgress, saveProgress, type Progress } from './progress.ts';
 import { Repository } from './repository.ts';
 import { WorkingTree } from './working-tree.ts';
@@ -32,7 +32,7 @@ export interface Synced {
 export class ProjectFolder {
   private readonly path: string;
   private readonly repository: Repository;
-  private readonly lfs: GitLfs;
+  private readonly large: LargeFiles;
   private readonly files: WorkingTree;
   private readonly comments: CommentIntake;
 
@@ -44,8 +44,9 @@ export class ProjectFolder {
   ) {
     this.path = lab.home.project(name);
     this.repository = new Repository(this.path, lab.env);
-    this.lfs = new GitLfs(this.repository, lab.bus.blobs);
-    this.files = new WorkingTree(this.path, lab.bus.blobs, this.lfs, tell);
+    const lfs = new GitLfs(this.repository, lab.bus.blobs);
+    this.large = new LargeFiles(lab.bus.blobs, lfs);
+    this.files = new WorkingTree(this.path, lab.bus.blobs, lfs, tell);
     this.comments = new CommentIntake(lab, tell);
   }
 
@@ -129,7 +130,10 @@ export class ProjectFolder {
       id: progress.imported.id,
       tree: await this.treeAt(state, progress.imported.event),
     };
-    const id = await this.repository.import(fastImportStream(this.lab.bus.blobs, commits, parent));
+    const stream = fastImportStream(this.lab.bus.blobs, commits, parent, {
+      onTree: this.large.see,
+    });
+    const id = await this.repository.import(stream);
     const next = {
       imported: { event: last.number, state: last.state, id },
       shown: progress?.shown ?? 0,
@@ -150,12 +154,7 @@ export class ProjectFolder {
   private async show(state: Replication, progress: Progress): Promise<Progress> {
     const { imported, shown } = progress;
     if (shown === imported.event) return progress;
-    const largeFiles = await prepareLargeFiles(
-      this.lab.bus.blobs,
-      this.lfs,
-      state.commits,
-      progress,
-    );
+    const largeFiles = await this.large.prepare(state.commits, progress);
     const [asBytes, afresh] = [largeFiles === 'bytes', largeFiles !== progress.largeFiles];
     await this.repository.setAttributes({ filters: asBytes });
     const branch = await this.repository.moveMain(imported.id);

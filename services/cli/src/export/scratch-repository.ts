@@ -51,7 +51,7 @@ export class ScratchRepository {
     idOf?: (entry: TreeEntry) => string | undefined,
   ): Promise<string[]> {
     await this.repository
-      .import(fastImportStream(blobs, commits, undefined, idOf))
+      .import(fastImportStream(blobs, commits, undefined, { idOf }))
       .catch((error: unknown) => {
         throw isRefusal(error, 'work-failed') ? failure(error.message) : error;
       });
