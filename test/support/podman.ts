@@ -40,7 +40,10 @@ export async function podmanSettings(folder: string) {
     `[storage]
     driver = "${await storageDriver(folder)}"
     graphroot = "${folder}/data"
-    runroot = "${folder}/run"`,
+    runroot = "${folder}/run"
+    # It would mount its folder on itself, and may leave it so.
+    [storage.options.overlay]
+    skip_mount_home = "true"`,
   );
   return env;
 }

@@ -4,6 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { digestOfFile } from '@replab/workspace';
 import type Docker from 'dockerode';
 import type { Engine } from '../runtimes/connect-engine.ts';
+import { statusOf } from '../runtimes/container.ts';
 import { workingContainers } from '../runtimes/podman.ts';
 import { pack, unpack } from './archives.ts';
 import type { Build, Builder } from './builder.ts';
@@ -37,11 +38,16 @@ export function engineBuilder(engine: Engine): Builder {
  * request has ended, and a service that is stopped before then leaves them mounted for good.
  */
 async function watchWorkingContainers(client: Docker): Promise<() => Promise<void>> {
-  const list = () => workingContainers(client).catch(() => []);
-  const earlier = new Set(await list());
+  const earlier = new Set(await workingContainers(client).catch(() => []));
+  const someAreLeft = () =>
+    workingContainers(client).then(
+      (ids) => ids.some((id) => !earlier.has(id)),
+      // Podman fails to list them if one goes meanwhile.
+      (error: unknown) => statusOf(error) !== undefined,
+    );
   return async () => {
     const deadline = Date.now() + TIDYING_MS;
-    while (Date.now() < deadline && (await list()).some((id) => !earlier.has(id))) await pause(100);
+    while (Date.now() < deadline && (await someAreLeft())) await pause(100);
   };
 }
 
