@@ -260,7 +260,8 @@ describe.each(['PGlite', ...(NO_POSTGRES ? [] : ['Postgres'])])('on %s', (engine
     });
     expect(figures.per_role).toMatchObject([
       { role: 'advisor', tokens: { total: 100, median: 100 } },
-      { role: 'ra', sessions: 4, retries: 3, tokens: { total: 32 } },
+      // Three are shared, the fork begins the third again, and each has a second phase.
+      { role: 'ra', sessions: 6, retries: 3, tokens: { total: 32 } },
       { role: 'reviewer', sessions: 2 },
     ]);
     expect(figures.failures.map(({ count }) => count)).toEqual([1, 1]);

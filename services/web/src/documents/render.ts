@@ -40,10 +40,10 @@ async function partsOf(path: string, { files, blobs }: Surroundings): Promise<re
   if ('parts' in parsed) return parsed.parts.length > 0 ? parsed.parts : [say(`${path} is empty.`)];
   const cut =
     entry.size > MAX_PLAIN_BYTES ? ` These are its first ${formatBytes(MAX_PLAIN_BYTES)}.` : '';
+  const text = decodeText(await startOf(blobs, entry.digest, MAX_PLAIN_BYTES));
   return [
     say(`This document is shown as it was typed, because ${REASONS[parsed.obstacle]}.${cut}`),
-    element('pre', [decodeText(await startOf(blobs, entry.digest, MAX_PLAIN_BYTES))], {
-      class: 'doc-source',
-    }),
+    // The cut may fall within a character.
+    element('pre', [cut ? text.replace(/\uFFFD$/, '') : text], { class: 'doc-source' }),
   ];
 }
