@@ -26,5 +26,6 @@ export async function startDbos(site: Site) {
   const systemDatabaseUrl = postgres.urlOf('postgres').replace('@/', '@localhost/');
   DBOS.setConfig({ name: 'benchmark', systemDatabaseUrl, logLevel: 'error' });
   await DBOS.launch();
-  return { workflow, stop: () => DBOS.shutdown().finally(postgres.stop) };
+  // DBOS takes any `this` for an instance of its own.
+  return { workflow: workflow.bind(undefined), stop: () => DBOS.shutdown().finally(postgres.stop) };
 }
