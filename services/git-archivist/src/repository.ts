@@ -1,12 +1,12 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
 import { errorCode, explain, LAYOUT, oneLine, Refusal } from '@replab/contracts';
 import { writeAtomically } from '@replab/workspace';
-import { simpleGit } from 'simple-git';
 import { LOG_REF } from './fast-import.ts';
 
 const MAIN = 'refs/heads/main';
@@ -21,12 +21,12 @@ const ISOLATED = {
   GIT_CONFIG_NOSYSTEM: '1',
   LC_ALL: 'C',
 };
-const CONFIG = {
-  'core.hooksPath': '/dev/null',
-  'core.ignoreCase': 'false',
+const CONFIG = [
+  'core.hooksPath=/dev/null',
+  'core.ignoreCase=false',
   // A larger file is streamed, and not held in memory several times over.
-  'core.bigFileThreshold': '32m',
-};
+  'core.bigFileThreshold=32m',
+].flatMap((setting) => ['-c', setting]);
 
 /** An agent's own .gitattributes must not make git rewrite bytes, or show files as changed. */
 const ATTRIBUTES = '* -text -ident -working-tree-encoding';
@@ -35,7 +35,6 @@ const ATTRIBUTES = '* -text -ident -working-tree-encoding';
 export class Repository {
   readonly gitFolder: string;
   readonly env: Record<string, string | undefined>;
-  private readonly config = Object.entries(CONFIG).map((pair) => pair.join('='));
   /** What git was last told of the state file, and the index as that left it. */
   private told: { overlook: boolean; index: string } | undefined;
 
@@ -72,8 +71,7 @@ export class Repository {
 
   /** Makes commits, and gives the id of the last. */
   async import(stream: AsyncIterable<string | Uint8Array>): Promise<string> {
-    const options = this.config.flatMap((setting) => ['-c', setting]);
-    const git = spawn('git', [...options, 'fast-import', '--quiet', '--force'], {
+    const git = spawn('git', [...CONFIG, 'fast-import', '--quiet', '--force'], {
       cwd: this.folder,
       env: this.env,
       stdio: ['pipe', 'ignore', 'pipe'],
@@ -183,17 +181,14 @@ export class Repository {
     return (await this.git(...words)).split('\0').filter((path) => path && path !== LAYOUT.state);
   }
 
-  private git(...words: string[]): Promise<string> {
-    const git = simpleGit({
-      baseDir: this.folder,
-      config: this.config,
-      allowEnvironment: Object.keys(ISOLATED),
-      allowConfig: Object.keys(CONFIG),
-      // By default it waits 50 ms for output that never comes.
-      completion: { onClose: true, onExit: false },
-    }).env(this.env);
-    return git.raw(words).catch((error: unknown) => {
-      throw this.failure(error);
-    });
+  /** Not through simple-git, which waits 50 ms after each command that prints nothing. */
+  private async git(...words: string[]): Promise<string> {
+    const options = { cwd: this.folder, env: this.env, maxBuffer: Infinity };
+    try {
+      return (await promisify(execFile)('git', [...CONFIG, ...words], options)).stdout;
+    } catch (error) {
+      const { stderr } = error as { stderr?: string };
+      throw this.failure(stderr?.trim() ? stderr : error);
+    }
   }
 }

@@ -39,6 +39,8 @@ function describe(setup: Setup, launch: Launch): Docker.ContainerCreateOptions {
     User: `${setup.user.uid}:${setup.user.gid}`,
     Hostname: HOSTNAME,
     Labels: labels(setup, launch),
+    // It still gets a namespace with a loopback. Docker's own set-up of that is half of a start.
+    NetworkDisabled: !launch.directNetwork,
     Tty: false,
     Healthcheck: { Test: ['NONE'] },
     HostConfig: {
