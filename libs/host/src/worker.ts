@@ -33,7 +33,6 @@ export interface WorkerOptions {
 interface Running {
   readonly start: number;
   readonly stopper: AbortController;
-  readonly ended: Promise<void>;
 }
 
 /**
@@ -42,6 +41,8 @@ interface Running {
  */
 export class Worker {
   private readonly running = new Map<string, Running>();
+  /** Work keeps its place until it is recorded, and is here until its folder has gone too. */
+  private readonly unended = new Set<Promise<void>>();
   /** By replication, the labels of work that could start, and that this host cannot do. */
   private readonly unmet = new Map<string, string[]>();
   private readonly queue: Queue;
@@ -68,9 +69,8 @@ export class Worker {
 
   /** Ends what is running, and hands it back to be scheduled again. */
   async stop(): Promise<void> {
-    const all = [...this.running.values()];
-    for (const { stopper } of all) stopper.abort();
-    await Promise.all(all.map(({ ended }) => ended));
+    for (const { stopper } of this.running.values()) stopper.abort();
+    await Promise.all(this.unended);
     this.unreport();
   }
 
@@ -106,20 +106,34 @@ export class Worker {
       const task = await this.options.taskFor(before, work);
       const state = task && (await this.record(name, () => ('claim' in task ? task.claim : task)));
       if (!state || !('claim' in task)) return;
-      const stopper = new AbortController();
-      const ended = this.carryOut(task, state, work, stopper.signal).finally(() => {
+      const running = { start: state.number, stopper: new AbortController() };
+      const makeWay = () => {
+        if (this.running.get(name) !== running) return;
         this.running.delete(name);
         this.queue.release();
         lookAgain();
-      });
-      this.running.set(name, { start: state.number, stopper, ended });
+      };
+      this.running.set(name, running);
+      const ended = this.carryOut(task, state, work, running.stopper.signal, makeWay).finally(
+        () => {
+          this.unended.delete(ended);
+          makeWay();
+        },
+      );
+      this.unended.add(ended);
       this.options.lab.workload.track(ended);
     } finally {
       if (!this.running.has(name)) this.queue.release();
     }
   }
 
-  private async carryOut(task: Task, state: Replication, { kind }: Work, signal: AbortSignal) {
+  private async carryOut(
+    task: Task,
+    state: Replication,
+    { kind }: Work,
+    signal: AbortSignal,
+    makeWay: () => void,
+  ) {
     const { name, id, number: start } = state;
     const log = this.options.log.child({ project: name, replication: name, event: start });
     const key = `${id}-${start}`;
@@ -134,6 +148,7 @@ export class Worker {
       });
       await this.record(name, decide);
       for (const cleanUp of deferred) await cleanUp();
+      makeWay();
     };
     try {
       log.info(`Started a ${kind}.`);

@@ -1,13 +1,17 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Subscription } from '@replab/eventlog';
 import { COMMENTS } from '@replab/host';
 import type { ServiceContext } from '@replab/host/nest';
+import type { Replication } from '@replab/replication';
 import { DiscussionWatcher } from './discussion-watcher.ts';
 import { ProjectFolder } from './project-folder.ts';
 
 /** Network file systems tell no watcher of a change, so each folder is also looked at this often. */
 const POLL_MS = 5_000;
+/** One session's end and the next one's start come within this. git then runs once, and not in their way. */
+const GATHER_MS = 120;
 
 interface Kept {
   readonly folder: ProjectFolder;
@@ -47,6 +51,7 @@ export class Archivist {
     };
     const kept = this.kept.get(name) ?? { folder: new ProjectFolder(lab, name, tell), lookAgain };
     this.kept.set(name, kept);
+    if (isBetweenSteps(await lab.store.load(name))) await setTimeout(GATHER_MS);
     const { state } = await kept.folder.sync();
     if (state.end) {
       kept.watcher?.close();
@@ -62,6 +67,10 @@ export class Archivist {
     await this.liveStates?.stop();
     await this.discussions.stop();
   }
+}
+
+function isBetweenSteps({ end, updatedAt }: Replication): boolean {
+  return !end && Math.abs(Date.now() - Date.parse(updatedAt)) < GATHER_MS;
 }
 
 /** Undefined where the system has no watcher to spare. Polling then does the job. */
