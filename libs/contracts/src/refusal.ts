@@ -54,6 +54,12 @@ export function isRefusal(error: unknown, code: RefusalCode): error is Refusal {
   return error instanceof Refusal && error.code === code;
 }
 
+/** For `catch`: a refusal is given as a value, and any other error is thrown again. */
+export function onlyRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
 /** Any thrown value as a sentence or two, with the remedy when it has one. */
 export function explain(error: unknown): string {
   if (error instanceof Refusal) return `${error.message} ${error.remedy}`;

@@ -58,7 +58,7 @@ const UPGRADES: readonly Upgrade[] = [
 
 /** The newest version of a type that this release writes, and so the newest that it reads. */
 export function newestVersionOf(type: string): number {
-  return Math.max(1, ...laterVersionsOf(type).map(([version]) => version));
+  return laterVersionsOf(type).reduce((newest, [version]) => Math.max(newest, version), 1);
 }
 
 /** The newest version of any type. */

@@ -14,7 +14,14 @@ import {
 } from '@replab/contracts';
 import { fingerprintOf, keyEnrolledBy, rawKey, type EnrolledKey } from './enrolment.ts';
 import type { EventLog, Head } from './event-log.ts';
-import { isSignedWith, sha256, type Draft, type SealedEvent, type Signer } from './sealing.ts';
+import {
+  isSignedWith,
+  isSignedWithInPool,
+  sha256,
+  type Draft,
+  type SealedEvent,
+  type Signer,
+} from './sealing.ts';
 
 interface Revocation {
   readonly sequence: number;
@@ -39,6 +46,8 @@ export class Keyring {
   private readonly heads = new Map<KeyRole, Head>();
   /** By role, a place in the stream before which no revocation is unknown. */
   private readonly knownThrough = new Map<KeyRole, number>();
+  /** Events whose signatures were found to be those of the enrolled keys that they name. */
+  private readonly checked = new WeakSet<SealedEvent>();
 
   constructor(private readonly log: EventLog) {}
 
@@ -99,6 +108,16 @@ export class Keyring {
     }
   }
 
+  /** Checks signatures on other threads, which spares `signerRole` the work for these very objects. */
+  async checkAhead(events: readonly SealedEvent[]): Promise<void> {
+    const signed = events.filter(({ envelope }) => envelope.signer !== undefined);
+    const check = async (event: SealedEvent) => {
+      const key = this.keys.get(event.envelope.signer ?? '');
+      if (key && (await isSignedWithInPool(event, key.publicKey))) this.checked.add(event);
+    };
+    await Promise.allSettled(signed.map(check));
+  }
+
   /** The role of the enrolled key that signed an event, if one did. A foreign key counts within its range. */
   async signerRole(
     event: SealedEvent & { readonly sequence?: number },
@@ -111,7 +130,7 @@ export class Keyring {
     );
     const brought = broughtKey(signer, inRange);
     const key = brought ?? (await this.find(signer));
-    if (!key || !isSignedWith(event, key.publicKey)) return undefined;
+    if (!key || !(this.checked.has(event) || isSignedWith(event, key.publicKey))) return undefined;
     return brought || (await this.wasInTime(event, key)) ? key.role : undefined;
   }
 

@@ -1,4 +1,5 @@
 import { hash, randomUUID, sign, verify, type KeyObject } from 'node:crypto';
+import { promisify } from 'node:util';
 import { Envelope, Refusal, safeParse, type Actor, type Digest } from '@replab/contracts';
 
 /** An event before it has a place in a history. */
@@ -31,6 +32,7 @@ export interface SealedEvent extends Link {
 }
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
+const verifyInPool = promisify(verify);
 
 export function sha256(bytes: Uint8Array): Digest {
   return hash('sha256', bytes);
@@ -86,12 +88,28 @@ export function parseEnvelope(bytes: Uint8Array): Envelope | undefined {
   }
 }
 
-export function isSignedWith({ bytes, envelope }: SealedEvent, publicKey: KeyObject): boolean {
-  if (envelope.signature === undefined) return false;
+export function isSignedWith(event: SealedEvent, publicKey: KeyObject): boolean {
+  const signed = signedPart(event);
+  return signed !== undefined && verify(null, signed.bytes, publicKey, signed.signature);
+}
+
+/** The same in Node's thread pool. */
+export async function isSignedWithInPool(
+  event: SealedEvent,
+  publicKey: KeyObject,
+): Promise<boolean> {
+  const signed = signedPart(event);
+  return signed !== undefined && verifyInPool(null, signed.bytes, publicKey, signed.signature);
+}
+
+function signedPart({ bytes, envelope }: SealedEvent) {
+  if (envelope.signature === undefined) return undefined;
   const member = Buffer.from(signatureMember(envelope.signature));
-  if (!member.equals(bytes.subarray(-member.length))) return false;
-  const unsigned = Buffer.concat([bytes.subarray(0, -member.length), Buffer.from('}')]);
-  return verify(null, unsigned, publicKey, Buffer.from(envelope.signature, 'base64url'));
+  if (!member.equals(bytes.subarray(-member.length))) return undefined;
+  return {
+    bytes: Buffer.concat([bytes.subarray(0, -member.length), Buffer.from('}')]),
+    signature: Buffer.from(envelope.signature, 'base64url'),
+  };
 }
 
 function signatureMember(signature: string): string {

@@ -13,13 +13,15 @@ const WARNING_SHARE = 0.8;
 const MAX_UNPRICED_MODELS = 10;
 
 export function spend(spent: Spent, usage: Usage): Spent {
-  const unpriced = new Set([...spent.unpricedModels, ...(usage.unpriced ? [usage.model] : [])]);
+  const models = spent.unpricedModels;
+  const isNew =
+    usage.unpriced && models.length < MAX_UNPRICED_MODELS && !models.includes(usage.model);
   return {
-    ...spent,
+    computeHours: spent.computeHours,
     tokens: spent.tokens + tokensIn(usage),
     cacheReadTokens: spent.cacheReadTokens + usage.cache_read_tokens,
     costUsd: spent.costUsd + usage.cost_usd,
-    unpricedModels: [...unpriced].slice(0, MAX_UNPRICED_MODELS),
+    unpricedModels: isNew ? [...models, usage.model] : models,
   };
 }
 

@@ -33,11 +33,9 @@ export function evolve(state: Replication | undefined, event: ReplicationEvent):
   if (reason !== undefined) {
     return { ...state, number, ignored: [...state.ignored, { number, reason }] };
   }
-  return {
-    ...apply(withHosts(withCommit(state, event), event), event),
-    number,
-    updatedAt: event.time,
-  };
+  const after = apply(withHosts(withCommit(state, event), event), event);
+  // Copying a state is most of a fold's work, and nobody else has one that was just made.
+  return Object.assign(after === state ? { ...state } : after, { number, updatedAt: event.time });
 }
 
 function withCommit(state: Replication, { data, number, time }: ReplicationEvent): Replication {
@@ -106,10 +104,12 @@ function apply(state: Replication, event: ReplicationEvent): Replication {
       return { ...state, stall: null };
     case 'session.metered': {
       const { start, usage } = event.data;
-      const charged = { ...state, spent: spend(state.spent, usage) };
-      if (work?.hold?.start !== start) return charged;
-      const tokens = work.hold.tokens + tokensIn(usage);
-      return { ...charged, work: { ...work, hold: { ...work.hold, tokens } } };
+      const hold = work?.hold?.start === start && work.hold;
+      return {
+        ...state,
+        spent: spend(state.spent, usage),
+        work: hold ? { ...work, hold: { ...hold, tokens: hold.tokens + tokensIn(usage) } } : work,
+      };
     }
 
     case 'session.interrupted':
