@@ -94,4 +94,10 @@ const built = await build([
       output: { file: join(BUNDLE, name), codeSplitting: false },
     })),
 ]);
+// Rolldown may put what parts share into a program's own file, and loading that would run the program.
+const entries = ['main.cjs', ...Object.keys(PROGRAMS)];
+for (const part of built.flatMap(({ output }) => output)) {
+  const needed = part.type === 'chunk' && part.imports.find((name) => entries.includes(name));
+  if (needed) throw new Error(`${part.fileName} would load the program ${needed}.`);
+}
 writeFileSync(CONTENTS, JSON.stringify(contentsOf(built)));

@@ -1,6 +1,6 @@
 import { mkdir, readFile } from 'node:fs/promises';
-import { homedir, hostname } from 'node:os';
-import { join, resolve } from 'node:path';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
 import {
   encodeText,
   errorCode,
@@ -11,6 +11,7 @@ import {
 } from '@replab/contracts';
 import type { SandboxOptions } from '@replab/sandbox';
 import { digestOf } from '@replab/workspace';
+import { homeRoot } from './home-root.ts';
 
 /** The folder in which a lab keeps its settings, its projects and its own files. */
 export class Home {
@@ -19,8 +20,7 @@ export class Home {
   readonly tag: string;
 
   constructor(env: NodeJS.ProcessEnv) {
-    // A quoted "~/lab" reaches a program with its tilde.
-    this.root = resolve((env['REPLAB_HOME'] || '~/replab').replace(/^~(?=\/|$)/, homedir));
+    this.root = homeRoot(env);
     this.tag = digestOf(encodeText(`${hostname()}:${this.root}`)).slice(0, 12);
   }
 

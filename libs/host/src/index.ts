@@ -7,7 +7,7 @@ export * from './job-files.ts';
 export * from './recorded-outputs.ts';
 export { enrolCommand, homeKey, localHuman, publicText, signingAuthor } from './keys.ts';
 export { tryLock, type Lock } from './lock.ts';
-export { Lab } from './lab.ts';
+export { Lab, type Caller } from './lab.ts';
 export { outdatedPdfs, renderPdfs } from './pdfs.ts';
 export * from './outlook.ts';
 export { coversCast, driverOffer, SLURM_WATCHER, type Trouble } from './presence.ts';

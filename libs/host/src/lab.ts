@@ -14,11 +14,17 @@ import {
 import type { Sandbox } from '@replab/sandbox';
 import { refuseClosed } from './admission.ts';
 import type { Home } from './home.ts';
+import { INSTANCE } from './instance.ts';
 import { Presence } from './presence.ts';
 import { WorkFolders } from './work-folders.ts';
 import { Workload } from './workload.ts';
 
 const PING_MS = 2_000;
+
+/** Another process, for which this one runs a command. */
+export interface Caller {
+  readonly cwd: string;
+}
 
 /** What the services and commands in one process share. */
 export class Lab {
@@ -41,6 +47,7 @@ export class Lab {
     readonly settings: Settings,
     readonly env: NodeJS.ProcessEnv,
     readonly bus: Bus,
+    readonly caller: Caller | undefined,
   ) {
     this.store = new ReplicationStore(bus);
     this.audits = new AuditStore(bus);
@@ -49,7 +56,7 @@ export class Lab {
     this.listings = openListingStore(bus);
     this.discussions = openDiscussionStore(bus);
     this.workload = new Workload(settings);
-    this.presence = new Presence(bus.leases, this.workload);
+    this.presence = new Presence(bus.leases, this.workload, caller ? undefined : INSTANCE);
     this.workFolders = new WorkFolders(home, this.presence, { area: 'work', keepFailed: false });
     this.sessionFolders = new WorkFolders(home, this.presence, {
       area: 'sessions',
@@ -61,9 +68,9 @@ export class Lab {
     home: Home,
     env: NodeJS.ProcessEnv,
     bus: BusOptions,
-    purpose: { toRestore?: boolean } = {},
+    purpose: { toRestore?: boolean; caller?: Caller | undefined } = {},
   ): Promise<Lab> {
-    const lab = new Lab(home, await home.settings(), env, await connectBus(bus));
+    const lab = new Lab(home, await home.settings(), env, await connectBus(bus), purpose.caller);
     try {
       // On a shared server only a lease shows that a command is at work. A reader may not write one.
       if (bus.reconnect) await lab.presence.offer().catch(() => undefined);

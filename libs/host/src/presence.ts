@@ -42,6 +42,8 @@ export class Presence {
   constructor(
     private readonly leases: Leases,
     private readonly workload: Workload,
+    /** The instance that is not among the others. To a caller, this process is one of them. */
+    private readonly own: string | undefined,
   ) {}
 
   async offer(...offers: Offer[]): Promise<void> {
@@ -82,7 +84,7 @@ export class Presence {
     const leases = await this.leases.all();
     return leases.filter(
       ({ instance }) =>
-        instance !== INSTANCE && sighting(instance) !== 'dead' && !isSuspended(instance),
+        instance !== this.own && sighting(instance) !== 'dead' && !isSuspended(instance),
     );
   }
 

@@ -40,7 +40,10 @@ export async function candidates(lab: Lab): Promise<string[]> {
       'Start one with `replab init`, or see an example with `replab demo`.',
     );
   }
-  const here = await Promise.all([realpath(lab.home.projects), realpath('.')]).then(
+  const here = await Promise.all([
+    realpath(lab.home.projects),
+    realpath(lab.caller?.cwd ?? '.'),
+  ]).then(
     ([projects, current]) => relative(projects, current).split(sep)[0],
     () => undefined,
   );

@@ -1,8 +1,8 @@
 import { explain } from '@replab/contracts';
 import type { BusOptions } from '@replab/eventlog';
-import { Home, Lab, remoteOf, type Remote } from '@replab/host';
+import { Home, Lab, remoteOf, type Caller, type Remote } from '@replab/host';
 import { attach } from './embedded/attach.ts';
-import { Output } from './terminal.ts';
+import { Output, type Screen } from './terminal.ts';
 import { blameDisk } from './upkeep/blame-disk.ts';
 
 /** What every command is given. Results go to `out`; progress, notices and errors go to `err`. */
@@ -16,7 +16,8 @@ export class Context {
 
   constructor(
     readonly env: NodeJS.ProcessEnv,
-    streams: Record<'stdout' | 'stderr', NodeJS.WriteStream>,
+    streams: Record<'stdout' | 'stderr', Screen>,
+    private readonly caller?: Caller,
   ) {
     this.out = new Output(streams.stdout, env);
     this.err = new Output(streams.stderr, env);
@@ -53,7 +54,7 @@ export class Context {
     // Bad settings are refused before anything is started.
     await this.home.settings();
     return this.withServer(async (options) => {
-      const lab = await Lab.open(this.home, this.env, options, purpose);
+      const lab = await Lab.open(this.home, this.env, options, { ...purpose, caller: this.caller });
       try {
         return await use(lab);
       } finally {

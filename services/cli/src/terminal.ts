@@ -4,6 +4,10 @@ import wrapAnsi from 'wrap-ansi';
 
 export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
 
+/** A stream, which may be a terminal. */
+export type Screen = NodeJS.WritableStream &
+  Partial<Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'rows'>>;
+
 const WIDEST = 100;
 const CLEAR_LINE = '\r\x1b[2K';
 /** Latin letters and signs, each of which takes one column. */
@@ -21,10 +25,10 @@ export class Output {
   private showsPassingLine = false;
 
   constructor(
-    private readonly stream: NodeJS.WriteStream,
+    private readonly stream: Screen,
     env: NodeJS.ProcessEnv,
   ) {
-    this.isTerminal = stream.isTTY && env['TERM'] !== 'dumb';
+    this.isTerminal = stream.isTTY === true && env['TERM'] !== 'dumb';
     this.coloured = this.isTerminal && !env['NO_COLOR'];
   }
 

@@ -8,7 +8,12 @@ import type { Site } from './site.ts';
 
 /** Each at a usual size and at ten times that. The command is one that has to go through all of it. */
 export async function growth(site: Site): Promise<Finding[]> {
-  const list = async (count: number) => (await oldLab(site, count)).cost('list', '--json');
+  async function list(count: number) {
+    const { root, cost } = await oldLab(site, count);
+    // With the rows of the last time, it would fold nothing.
+    rmSync(join(root, 'lab', 'list.json'), { force: true });
+    return cost('list', '--json');
+  }
 
   async function rebuild(count: number) {
     const { root, cost } = await longHistory(site, count);

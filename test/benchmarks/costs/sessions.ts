@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PAPER, shellAgent } from '../../support/agent.ts';
 import { dockerUnavailable, startDocker } from '../../support/docker.ts';
+import { bareContainers, sameContainers, type Contain } from './containers.ts';
 import { check, insist, inTurns, run, secondsOf, type Finding } from './measure.ts';
 import type { Site } from './site.ts';
 
@@ -9,7 +10,7 @@ const PHASES = Array.from({ length: 8 }, (_, index) => ({ id: `part-${index}`, t
 const WORKPLAN = `echo Eight. | put plan/workplan.md; finish done Scheduled ', "phases": ${JSON.stringify(PHASES)}'`;
 const SAMPLES = '1\n2\n3\n';
 
-/** The whole of `replab run`, against a loop that does only what no lab could leave out. */
+/** The whole of `replab run`, against loops that only start containers and commit. */
 export async function sessions(site: Site): Promise<Finding[]> {
   const lack = dockerUnavailable();
   if (lack) throw new Error(`It needs Docker, but ${lack}.`);
@@ -41,7 +42,7 @@ export async function sessions(site: Site): Promise<Finding[]> {
     return seconds;
   }
 
-  async function byLoop() {
+  const byLoop = (contain: Contain) => async () => {
     const folder = mkdtempSync(join(site.folder, 'loop-'));
     const [workspace, session] = [join(folder, 'workspace'), join(folder, 'session')];
     for (const path of [join(workspace, 'data'), session]) mkdirSync(path, { recursive: true });
@@ -50,46 +51,37 @@ export async function sessions(site: Site): Promise<Finding[]> {
     const author = ['-c', 'user.name=loop', '-c', 'user.email=loop@example.org'];
     const git = (...words) => run('git', [...author, ...words], { cwd: workspace, env: site.env });
     await git('init');
-    const Binds = [`${workspace}:/workspace`, `${session}:/session`, `${agent}:/agent:ro`];
-    const HostConfig = {
-      Binds,
-      NetworkMode: 'none',
-      ReadonlyRootfs: true,
-      CapDrop: ['ALL'],
-      LogConfig: { Type: 'none' },
-    };
-    const contain = async (Cmd, Env = []) => {
-      const container = await docker.client.createContainer({
-        Image: docker.image,
-        Cmd,
-        Env,
-        WorkingDir: '/workspace',
-        HostConfig,
-      });
-      await container.start();
-      insist('The exit status', (await container.wait()).StatusCode, 0);
-      await container.remove();
-    };
+    const mounts = [
+      { source: workspace, target: '/workspace', writable: true },
+      { source: session, target: '/session', writable: true },
+      { source: agent, target: '/agent', writable: false },
+    ];
+    const inContainer = async (job) =>
+      insist('The exit status', await contain({ ...job, mounts }), 0);
     return secondsOf(async () => {
       for (const { role, step, phase } of turns) {
-        await contain(
-          ['/agent'],
-          [
-            `REPLAB_ROLE=${role}`,
-            `REPLAB_STEP=${step}`,
-            `REPLAB_PHASE=${phase ?? ''}`,
-            'REPLAB_ATTEMPT=1',
-          ],
-        );
+        const env = {
+          REPLAB_ROLE: role,
+          REPLAB_STEP: step,
+          REPLAB_PHASE: phase ?? '',
+          REPLAB_ATTEMPT: '1',
+        };
+        await inContainer({ command: ['/agent'], env, isSession: true });
         await git('add', '--all');
         await git('commit', '--allow-empty', '--message', step);
       }
-      for (let done = 0; done < reruns; done++) await contain(['sh', 'reproduce.sh']);
+      for (let done = 0; done < reruns; done++)
+        await inContainer({ command: ['sh', 'reproduce.sh'], env: {}, isSession: false });
     });
-  }
+  };
 
-  const figures = await inTurns(3, { replab: byLab, 'a plain loop': byLoop }).finally(docker.stop);
-  const checks = [check('× the loop', figures.replab / figures['a plain loop'], 'at most', 1.25)];
+  const figures = await inTurns(5, {
+    replab: byLab,
+    'the same containers': byLoop(await sameContainers(site, docker)),
+    'bare containers': byLoop(bareContainers(docker)),
+  }).finally(docker.stop);
+  const ratio = figures.replab / figures['the same containers'];
+  const checks = [check('× the same containers', ratio, 'at most', 1.25)];
   return [{ work: `20 sessions and ${reruns} re-runs in Docker`, unit: 's', figures, checks }];
 }
 

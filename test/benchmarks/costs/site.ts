@@ -6,7 +6,9 @@ import { Home, Lab } from '@replab/host';
 import { kill, launch, locate, locateNewer } from '../../support/nats.ts';
 import { run, secondsOf } from './measure.ts';
 
-const REPLAB = fileURLToPath(new URL('../../../services/cli/bin/replab.js', import.meta.url));
+export const REPLAB = fileURLToPath(
+  new URL('../../../services/cli/bin/replab.js', import.meta.url),
+);
 const PEAK_PROBE = `process.on('exit', () => require('fs').writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS)))`;
 
 export const NATS = locateNewer() ?? locate();

@@ -8,6 +8,7 @@ import { follow } from '../follow.ts';
 import { settle } from '../settle.ts';
 import { moveIn, type Report } from './residents.ts';
 import { servicesOf } from './services.ts';
+import { answeringStatus } from './status-desk.ts';
 import { Understudy } from './understudy.ts';
 
 const context = new Context(process.env, process);
@@ -31,17 +32,14 @@ async function serveOne(lab: Lab, name: string): Promise<void> {
   await settle(lab, name, (notice) => log.warn(lab.store.whereabouts(name), notice));
 }
 
+function serveAll(lab: Lab): Promise<void> {
+  const serving = { isMonitored: true, started: () => report('started') };
+  return answeringStatus(context, () => serve(servicesOf(lab), { lab, log }, serving));
+}
+
 async function reside(): Promise<void> {
   await moveIn(context.home, only);
-  await context.withLab((lab) =>
-    only
-      ? serveOne(lab, only)
-      : serve(
-          servicesOf(lab),
-          { lab, log },
-          { isMonitored: true, started: () => report('started') },
-        ),
-  );
+  await context.withLab((lab) => (only ? serveOne(lab, only) : serveAll(lab)));
 }
 
 reside().catch((error: unknown) => {
