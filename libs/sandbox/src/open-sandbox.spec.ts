@@ -50,13 +50,16 @@ it('a bwrap that cannot start a sandbox is refused in its own words', async () =
   });
 });
 
-it('a podman whose service fails is refused in its own words', async () => {
+it.each([
+  ['Error: cannot find newuidmap', 'apt-get install uidmap'],
+  ['Error: no space left on device', 'podman info'],
+])('a podman whose service fails is refused in its own words, %j', async (words, remedy) => {
   const folder = fs.mkdtempSync(join(root, 'bin'));
-  const failing = '#!/bin/sh\necho "Error: cannot find newuidmap" >&2\nexit 125\n';
+  const failing = `#!/bin/sh\nexec >&2\necho time=now level=warning msg=Hm\necho "${words}"\nexit 125\n`;
   fs.writeFileSync(join(folder, 'podman'), failing, { mode: 0o755 });
   await expect(open('podman', { PATH: folder })).rejects.toMatchObject({
-    message: expect.stringContaining('cannot find newuidmap'),
-    remedy: expect.stringContaining('podman info'),
+    message: `Podman's service did not start. ${words}`,
+    remedy: expect.stringContaining(remedy),
   });
 });
 

@@ -34,7 +34,7 @@ export async function chooseBuilder(
   throw new Refusal(
     'machine-lacks',
     ['Building an image needs Docker, Podman or Apptainer.', ...reasons].join('\n'),
-    'Install one with `sudo apt-get install podman`. On a cluster, try `module load apptainer`.',
+    'Install one with `sudo apt-get install podman uidmap`, or see in `replab doctor` how to mend yours. On a cluster, try `module load apptainer`.',
   );
 }
 

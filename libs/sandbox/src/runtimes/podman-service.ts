@@ -9,6 +9,8 @@ import { OutputBuffer } from '../output-buffer.ts';
 import type { Engine } from './connect-engine.ts';
 
 const START_TIMEOUT_MS = 60_000;
+/** They come before the reason, and are not it. */
+const WARNINGS = /^time=\S+ level=warning .*\n/gm;
 
 /**
  * Runs the service until this script's input closes, which the kernel sees to however the lab ends.
@@ -16,7 +18,7 @@ const START_TIMEOUT_MS = 60_000;
 const KEEPER = `
   folder=$1; shift; exec 3<&0
   "$@" 3<&- & service=$!
-  (read -r _ <&3; kill $service; /bin/rm -rf "$folder") &
+  (read -r _ <&3; kill $service 2>&-; /bin/rm -rf "$folder") &
   wait $service`;
 
 /** Podman has no daemon, so this starts its API on a socket that only this user can reach. */
@@ -59,9 +61,13 @@ export async function startPodmanService(
     await pause(20);
   }
   await close();
+  const reason = said.text().replace(WARNINGS, '').trim();
+  const remedy = reason.includes('newuidmap')
+    ? 'Run `sudo apt-get install uidmap`'
+    : 'Make `podman info` work for this user';
   throw new Refusal(
     'machine-lacks',
-    `Podman's service did not start. ${said.text().trim()}`,
-    'Make `podman info` work for this user, or choose another runtime under [sandbox] in replab.toml.',
+    `Podman's service did not start. ${reason}`,
+    `${remedy}, or choose another runtime under [sandbox] in replab.toml.`,
   );
 }
