@@ -1,4 +1,4 @@
-// Holds what the README and docs/ show against the product. It runs no command.
+// Holds what the README and docs/ show against the product. It runs no command: manual-typed.spec.ts does.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseSettings } from '@replab/contracts';

@@ -1,8 +1,9 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, vi } from 'vitest';
 import { PAPER, shellAgent } from './agent.ts';
 import { folderWith } from './folders.ts';
@@ -47,6 +48,12 @@ export function newLab({ settings = NO_PDFS, env = {}, twists = {} } = {}) {
     expect(result.code, `replab ${words.join(' ')}\n${result.err}`).toBe(0);
     return result;
   }
+  /** Runs a script in which `replab` is the command, up to the first line that fails. */
+  async function shell(script) {
+    const defined = `replab() { "${process.execPath}" "${REPLAB}" "$@"; }\n${script}`;
+    return (await promisify(execFile)('bash', ['-ec', defined], { cwd: desk, env: variables }))
+      .stdout;
+  }
   const json = async (...words) => JSON.parse((await replab(...words, '--json')).out);
 
   onTestFinished(async () => {
@@ -60,7 +67,7 @@ export function newLab({ settings = NO_PDFS, env = {}, twists = {} } = {}) {
   const git = (...words) =>
     execFileSync('git', words, { cwd: folder, env: variables, encoding: 'utf8' }).trimEnd();
   return {
-    ...{ desk, home, folder, start, attempt, replab, json, read, git },
+    ...{ desk, home, folder, start, attempt, replab, shell, json, read, git },
     init: (...more) => json('init', ...inputs, '--scope', 'The total', '--name', 'study', ...more),
     has: (path) => existsSync(join(folder, path)),
     subjects: () => git('log', '--reverse', '--format=%s').split('\n'),
