@@ -1,8 +1,9 @@
 // What makes `status` and `list` quick must never change what they say.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { newLab, until } from './support/lab.ts';
+import { startNats } from './support/nats.ts';
 
 /** Says so if the process connects to more than the lab's socket, as it must to read the log itself. */
 const PROBE = `const { prototype } = require('net').Socket, { connect } = prototype;
@@ -79,4 +80,13 @@ it('has `list` fold only what has changed, and trust no rows of another log', as
     spoil();
     expect(await listed()).toEqual(truth);
   }
+});
+
+it('lists a shared lab from a home that cannot be made', async () => {
+  const nats = await startNats();
+  onTestFinished(nats.stop);
+  const env = { REPLAB_NATS_URL: nats.url };
+  await newLab({ env }).init();
+  const reader = newLab({ env: { ...env, REPLAB_HOME: '/dev/null/home' } });
+  expect(await reader.json('list')).toMatchObject([{ name: 'study' }]);
 });

@@ -28,10 +28,7 @@ export async function overview(lab: Lab): Promise<Map<string, Row | Refusal>> {
   const { bus, store, home } = lab;
   const sequence = await bus.log.lastSequence();
   if (sequence === 0) return new Map();
-  const [file, author] = [
-    join(await home.privateFolder(), 'list.json'),
-    `${thisBuild()} ${home.root}`,
-  ];
+  const [file, author] = [join(home.root, 'lab', 'list.json'), `${thisBuild()} ${home.root}`];
   const known = await stillTrue(lab, file, author, sequence);
   const names = await store.names();
 
@@ -48,7 +45,10 @@ export async function overview(lab: Lab): Promise<Map<string, Row | Refusal>> {
   const readable = rows.filter((pair): pair is [string, Row] => !(pair[1] instanceof Refusal));
   const memo: Memo = { author, sequence, digest: await bus.log.digestAt(sequence), rows: readable };
   // Without it, the next time is only slower.
-  await writeAtomically(file, JSON.stringify(memo)).catch(() => undefined);
+  await home
+    .privateFolder()
+    .then(() => writeAtomically(file, JSON.stringify(memo)))
+    .catch(() => undefined);
   return new Map(rows);
 }
 

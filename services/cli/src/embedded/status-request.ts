@@ -1,5 +1,5 @@
 // Loading is most of the time of `status`, and a lab that is up has it all loaded. So this imports next to nothing.
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { homeRoot } from '@replab/host/home-root';
@@ -20,7 +20,9 @@ export interface StatusRequest {
 /** What two processes must have in common to word a status alike: their very code, first of all. */
 export function outlookOf(env: NodeJS.ProcessEnv): string {
   const variables = ['HOME', 'TZ', 'REPLAB_NATS_URL'].map((name) => env[name]);
-  return JSON.stringify([thisBuild(), homeRoot(env), ...variables]);
+  // A process keeps the time zone that the machine had at its start.
+  const zone = statSync('/etc/localtime', { throwIfNoEntry: false });
+  return JSON.stringify([thisBuild(), zone?.ino, zone?.ctimeMs, homeRoot(env), ...variables]);
 }
 
 /** Whether it is `status [NAME] [--json]`, which changes nothing and ends by itself. */
