@@ -56,6 +56,11 @@ export async function decisions(site: Site): Promise<Finding[]> {
     check('× bare', figures.replab / figures['bare appends'], 'at least', 0.6),
   ];
   return [
-    { work: `Durable decisions over ${WRITERS} replications`, unit: 'a second', figures, checks },
+    {
+      work: `Durable decisions, each a metered request, over ${WRITERS} replications`,
+      unit: 'a second',
+      figures,
+      checks,
+    },
   ];
 }

@@ -6,6 +6,9 @@ import { check, median, type Finding } from './measure.ts';
 import { oldLab } from './old-labs.ts';
 import type { Site } from './site.ts';
 
+/** Ten, and a fifth for noise. Growth as the square would give 100. */
+const LINEAR = 12;
+
 /** Each at a usual size and at ten times that. The command is one that has to go through all of it. */
 export async function growth(site: Site): Promise<Finding[]> {
   async function list(count: number) {
@@ -32,13 +35,15 @@ export async function growth(site: Site): Promise<Finding[]> {
   }
 
   return [
-    await tenfold('replab list', 'projects', [site.size(1000), site.size(10_000)], list),
-    await tenfold('replab rebuild', 'events', [site.size(500), site.size(5000)], rebuild),
-    await tenfold('replab init', 'files', [site.size(2000), site.size(20_000)], init),
+    await tenfold('replab list', 'projects', site.size(10_000), list),
+    await tenfold('replab rebuild', 'events', site.size(5000), rebuild),
+    await tenfold('replab init', 'files', site.size(20_000), init),
   ];
 }
 
-async function tenfold(command: string, things: string, sizes: number[], costAt): Promise<Finding> {
+/** What a command costs with next to no work is taken off, or that would hide the growth. */
+async function tenfold(command: string, things: string, full: number, costAt): Promise<Finding> {
+  const sizes = [full, Math.ceil(full / 10), 2];
   const samples = sizes.map(() => []);
   for (let round = 0; round < 3; round++) {
     for (const [index, size] of sizes.entries()) samples[index].push(await costAt(size));
@@ -46,15 +51,19 @@ async function tenfold(command: string, things: string, sizes: number[], costAt)
   const [seconds, megabytes] = ['seconds', 'megabytes'].map((kind) =>
     samples.map((costs) => median(costs.map((cost) => cost[kind]))),
   );
-  const named = (index: number) =>
-    `${sizes[index].toLocaleString('en-US')} (${megabytes[index].toFixed(0)} MiB)`;
+  const named = (size: number, index: number) => [
+    `${size.toLocaleString('en-US')} (${megabytes[index].toFixed(0)} MiB)`,
+    seconds[index],
+  ];
+  const growthOf = ([large, usual, least]: number[]) =>
+    (large - least) / Math.max(usual - least, 0);
   return {
     work: `${command} at ten times the ${things}`,
     unit: 's',
-    figures: { [named(1)]: seconds[1], [named(0)]: seconds[0] },
+    figures: Object.fromEntries(sizes.map(named)),
     checks: [
-      check('× the time', seconds[1] / seconds[0], 'at most', 10),
-      check('× the memory', megabytes[1] / megabytes[0], 'at most', 10),
+      check('× the added time', growthOf(seconds), 'at most', LINEAR),
+      check('× the added memory', growthOf(megabytes), 'at most', LINEAR),
     ],
   };
 }

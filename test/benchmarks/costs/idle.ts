@@ -6,7 +6,7 @@ import type { Site } from './site.ts';
 
 const TICKS_A_SECOND = 100;
 
-/** The services' process, the keeper and nats-server. Pages that they share count once. */
+/** The services' process, the keeper and nats-server. Pages that they share count in each. */
 export async function idle(site: Site): Promise<Finding[]> {
   const { root, replab } = await oldLab(site, site.size(100));
   const seconds = site.size(60);
@@ -30,10 +30,10 @@ export async function idle(site: Site): Promise<Finding[]> {
   const before = ticks();
   await setTimeout(seconds * 1000);
   const percent = (100 * (ticks() - before)) / TICKS_A_SECOND / seconds;
-  const figures = { proportional: megabytes('Pss'), resident: megabytes('Rss') };
+  const figures = { resident: megabytes('Rss'), anonymous: megabytes('Anonymous') };
   await replab('down');
   const checks = [
-    check('MB', figures.proportional, 'under', 200),
+    check('MB resident', figures.resident, 'under', 200),
     check('% of a core', percent, 'under', 1),
   ];
   return [{ work: 'An idle lab', unit: 'MB', figures, checks }];

@@ -5,6 +5,8 @@ import { check, inTurns, type Finding } from './measure.ts';
 import { oldLab } from './old-labs.ts';
 import type { Site } from './site.ts';
 
+const PATIENCE_MS = 300_000;
+
 /** From `replab up`, with no server running, to the start of a session that was waiting. */
 export async function restart(site: Site): Promise<Finding[]> {
   writeFileSync(join(site.folder, 'paper.md'), PAPER);
@@ -27,7 +29,10 @@ export async function restart(site: Site): Promise<Finding[]> {
     const start = Date.now();
     await replab('up');
     let started = '';
-    while (!started) started = await replab('events', name, '--type', 'session.started', '--json');
+    while (!started) {
+      if (Date.now() - start > PATIENCE_MS) throw new Error('The session did not start.');
+      started = await replab('events', name, '--type', 'session.started', '--json');
+    }
     await replab('cancel', name);
     await replab('down');
     return (Date.parse(JSON.parse(started).time) - start) / 1000;

@@ -79,7 +79,7 @@ export class Site {
       writeFileSync(config, `host: 127.0.0.1\nport: -1\njetstream { ${stream} }\n`);
       const { server, port } = await launch(['--config', config], NATS);
       const url = `nats://127.0.0.1:${port}`;
-      const lab = await Lab.open(home, env, { url, reconnect: false });
+      const lab = await Lab.open(home, env, { url, reconnect: false, storeFolder: root });
       try {
         return await use(lab, url);
       } finally {

@@ -1,4 +1,4 @@
-import { check, inTurns, run, type Finding } from './measure.ts';
+import { check, insist, inTurns, run, type Finding } from './measure.ts';
 import { oldLab } from './old-labs.ts';
 import { REPLAB, type Site } from './site.ts';
 
@@ -7,19 +7,28 @@ export async function status(site: Site): Promise<Finding[]> {
   await replab('up');
   let turn = 0;
   // A shell takes the time. This process is large, and its own forks would add the same to both sides.
-  const milliseconds = async (...words: string[]) => {
-    const script = 'TIMEFORMAT=%3R; time "$@" > /dev/null';
-    const { stderr } = await run('bash', ['-c', script, 'bash', process.execPath, ...words], {
-      env,
-    });
-    return 1000 * Number(stderr);
+  const timed = async (...words: string[]) => {
+    const script = 'TIMEFORMAT=%3R; time "$@"';
+    const { stdout, stderr } = await run(
+      'bash',
+      ['-c', script, 'bash', process.execPath, ...words],
+      { env },
+    );
+    return { stdout, milliseconds: 1000 * Number(stderr) };
   };
-  // Another replication each time, so that neither the lab nor the server has any of it at hand.
-  const next = () => names[(turn++ * 463) % names.length];
+  const statusWith =
+    (...flags: string[]) =>
+    async () => {
+      // Another replication each time, so that neither the lab nor the server has any of it at hand.
+      const name = names[(turn++ * 463) % names.length];
+      const { stdout, milliseconds } = await timed(REPLAB, 'status', ...flags, name);
+      insist('The first line', stdout.split('\n')[0], `${name}  completed`);
+      return milliseconds;
+    };
   const figures = await inTurns(21, {
-    replab: () => milliseconds(REPLAB, 'status', next()),
-    'in its own process': () => milliseconds(REPLAB, 'status', '--', next()),
-    'node -e 0': () => milliseconds('-e', '0'),
+    replab: statusWith(),
+    'in its own process': statusWith('--'),
+    'node -e 0': async () => (await timed('-e', '0')).milliseconds,
   }).finally(() => replab('down'));
   const checks = [check('× node', figures.replab / figures['node -e 0'], 'at most', 5)];
   return [
