@@ -9,7 +9,9 @@ import { run, secondsOf } from './measure.ts';
 export const REPLAB = fileURLToPath(
   new URL('../../../services/cli/bin/replab.js', import.meta.url),
 );
-const PEAK_PROBE = `process.on('exit', () => require('fs').writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS)))`;
+/** Not `maxRSS`, which begins at the size of the process that forked. */
+const PEAK_PROBE = String.raw`const fs = require('fs');
+process.on('exit', () => fs.writeFileSync(process.env.PEAK_FILE, /VmHWM:\s+(\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]))`;
 
 export const NATS = locateNewer() ?? locate();
 
