@@ -52,7 +52,9 @@ export class SharedConnection implements Ssh {
     const read = async () => {
       await exchange.read(output.iterator({ destroyOnReturn: false }));
       // `resume` does nothing while an iterator that was left unfinished listens.
-      output.removeAllListeners('readable').resume();
+      // With no listener for its data, the stream would stop again when the iterator lets go later.
+      output.removeAllListeners('readable').on('data', () => undefined);
+      output.resume();
     };
     try {
       signal.throwIfAborted();
